@@ -1,0 +1,135 @@
+package io.melisma.config;
+
+import io.melisma.error.UsageFailure;
+import io.melisma.settings.Node;
+import io.melisma.settings.Section;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
+
+/** Parses YAML into sections. Variables are replaced after parsing, so their values cannot change the structure. */
+public final class SettingsFile {
+    private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?}");
+    private static final int MAX_DEPTH = 32;
+
+    private final Path file;
+    private final Map<String, String> environment;
+
+    private SettingsFile(Path file, Map<String, String> environment) {
+        this.file = file;
+        this.environment = environment;
+    }
+
+    public static Section read(Path file, Map<String, String> environment) {
+        return new SettingsFile(file, environment).read();
+    }
+
+    private Section read() {
+        LoadSettings options =
+                LoadSettings.builder().setSchema(new CoreSchema()).build();
+        try (InputStream in = Files.newInputStream(file)) {
+            Optional<Node> root = new Compose(options).composeInputStream(in).map(yaml -> convert(yaml, 1, 0));
+            if (root.isPresent() && root.get() instanceof Node.Mapping mapping) {
+                return Section.root(file, mapping);
+            }
+            throw error(1, "expected settings such as `pipelines:`; examples/melisma.yaml shows a whole file.");
+        } catch (NoSuchFileException e) {
+            throw new UsageFailure(
+                    "There is no settings file %s. Name yours with -c FILE; examples/melisma.yaml is one."
+                            .formatted(file));
+        } catch (MarkedYamlEngineException e) {
+            // The exception's own message quotes the line, which may hold a password.
+            int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
+            throw error(line, "this is not valid YAML: " + e.getProblem() + ". " + advice(e.getProblem()));
+        } catch (IOException | YamlEngineException e) {
+            throw new UsageFailure("Cannot read %s as UTF-8 YAML: %s".formatted(file, e.getMessage()));
+        }
+    }
+
+    private static String advice(String problem) {
+        return problem.contains("TAB")
+                ? "Indent with spaces, not tabs."
+                : "Check the indentation, and put quotes around a value that holds ': ', or ${...} inside braces.";
+    }
+
+    private Node convert(org.snakeyaml.engine.v2.nodes.Node yaml, int line, int depth) {
+        if (depth > MAX_DEPTH) {
+            throw error(line, "settings nest more than %d deep; does an alias refer to itself?".formatted(MAX_DEPTH));
+        }
+        if (yaml instanceof MappingNode mapping) {
+            return convertMapping(mapping, line, depth);
+        }
+        if (yaml instanceof SequenceNode sequence) {
+            return new Node.Sequence(
+                    sequence.getValue().stream()
+                            .map(item -> convert(item, line(item), depth + 1))
+                            .toList(),
+                    line);
+        }
+        ScalarNode scalar = (ScalarNode) yaml;
+        return scalar.getTag().equals(Tag.NULL)
+                ? new Node.Empty(line)
+                : new Node.Scalar(substitute(scalar.getValue(), line), line);
+    }
+
+    private Node convertMapping(MappingNode mapping, int line, int depth) {
+        Map<String, Node> entries = new LinkedHashMap<>();
+        for (NodeTuple tuple : mapping.getValue()) {
+            int keyLine = line(tuple.getKeyNode());
+            if (!(tuple.getKeyNode() instanceof ScalarNode key)) {
+                throw error(keyLine, "a key must be a plain name.");
+            }
+            Node earlier = entries.put(key.getValue(), convert(tuple.getValueNode(), keyLine, depth + 1));
+            if (earlier != null) {
+                throw error(
+                        keyLine, "'%s' is already set on line %d. Keep one.".formatted(key.getValue(), earlier.line()));
+            }
+        }
+        return new Node.Mapping(entries, line);
+    }
+
+    private String substitute(String text, int line) {
+        return VARIABLE.matcher(text).replaceAll(match -> {
+            if (!match.group(1).isEmpty()) {
+                return Matcher.quoteReplacement(match.group().substring(1));
+            }
+            String name = match.group(2);
+            String value = environment.get(name);
+            if (match.group(3) != null && (value == null || value.isEmpty())) {
+                value = match.group(3);
+            }
+            if (value == null) {
+                throw error(
+                        line,
+                        "the environment variable %s is not set. Set it, or write ${%s:-default}."
+                                .formatted(name, name));
+            }
+            return Matcher.quoteReplacement(value);
+        });
+    }
+
+    private static int line(org.snakeyaml.engine.v2.nodes.Node yaml) {
+        return yaml.getStartMark().map(mark -> mark.getLine() + 1).orElse(1);
+    }
+
+    private UsageFailure error(int line, String message) {
+        return new UsageFailure("bad_setting", "%s:%d: %s".formatted(file.getFileName(), line, message));
+    }
+}

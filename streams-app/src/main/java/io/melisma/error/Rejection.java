@@ -1,0 +1,33 @@
+package io.melisma.error;
+
+import java.util.Locale;
+
+/** One record is bad. It goes to the errors topic, and the stream goes on. */
+public final class Rejection extends RuntimeException {
+    /** Few and stable, since each is a metric tag and a header value. */
+    public enum Reason {
+        UNDECODABLE,
+        INVALID_FIELD,
+        UNKNOWN_ID,
+        RAGGED_ROWS,
+        NO_DOCUMENT,
+        ROW_TOO_LONG,
+        RECORD_TOO_LARGE,
+        OUTPUT_TOO_LARGE;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private final Reason reason;
+
+    public Rejection(Reason reason, String message) {
+        super(message, null, false, false);
+        this.reason = reason;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,9 @@
+package io.melisma.input;
+
+/** One song. */
+public record LyricsInput(String id, String text, Tags tags) implements Input {
+    @Override
+    public LyricsInput withTags(Tags newTags) {
+        return new LyricsInput(id, text, newTags);
+    }
+}

@@ -1,0 +1,21 @@
+package io.melisma.input;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The part of the data that a record belongs to. Stored state holds the ordinal: add new ones at the end. */
+public enum Split {
+    TRAIN,
+    VALIDATION;
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    public static Optional<Split> parse(String label) {
+        return Arrays.stream(values())
+                .filter(split -> split.label().equals(label))
+                .findFirst();
+    }
+}

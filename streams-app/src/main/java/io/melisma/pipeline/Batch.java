@@ -1,0 +1,28 @@
+package io.melisma.pipeline;
+
+import io.melisma.input.Split;
+import io.melisma.tensor.Tensor;
+import java.util.List;
+import java.util.Map;
+
+/** Rows as tensors, in the order of the layout, with the records that they came from. */
+public record Batch(Split split, int epoch, int rows, Map<String, Tensor> tensors, List<Origin> origins) {
+    public static final String ORIGIN = "origin";
+    public static final String POSITION = "position";
+
+    public Tensor tensor(String name) {
+        Tensor tensor = tensors.get(name);
+        if (tensor == null) {
+            throw new IllegalArgumentException("no tensor %s among %s".formatted(name, tensors.keySet()));
+        }
+        return tensor;
+    }
+
+    public Origin origin(int row) {
+        return origins.get(tensor(ORIGIN).get(row));
+    }
+
+    public int position(int row) {
+        return tensor(POSITION).get(row);
+    }
+}

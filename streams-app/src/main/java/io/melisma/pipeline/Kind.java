@@ -1,0 +1,28 @@
+package io.melisma.pipeline;
+
+import io.melisma.input.Input;
+import io.melisma.input.InputType;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A kind of pipeline with its settings read and checked. Making one touches no other file. */
+public interface Kind<I extends Input> {
+    /** As the settings spell it: {@code lyrics}. */
+    String name();
+
+    InputType inputType();
+
+    Class<I> inputClass();
+
+    /** The vocabulary files that do not exist yet. While there is one, the pipeline waits. */
+    List<Path> missingFiles();
+
+    /** Reads the vocabularies and tokenizers. */
+    Pipeline<I> load(Options options);
+
+    /** Starts building the vocabularies, or fails with the reason why this pipeline has none to build. */
+    Fit<I> fit();
+
+    /** The settings that every kind shares and that change its rows. */
+    record Options(long seed, TensorForm tensors) {}
+}

@@ -1,0 +1,30 @@
+package io.melisma.pipeline;
+
+import io.melisma.input.Input;
+import java.util.Map;
+
+/** A kind with its vocabularies loaded. One instance serves every stream thread. */
+public interface Pipeline<I extends Input> extends AutoCloseable {
+    /** Takes hold of what only batches need, such as a device. Called once, before any record. */
+    default void prepare() {}
+
+    /** A new stage for one partition. It is used by one thread at a time, so it may keep scratch buffers. */
+    Stage<I> newStage();
+
+    Layout layout();
+
+    /** Adds all that gives ids and shapes their meaning: contents and options, never paths, the seed or the device. */
+    void describe(Fingerprint fingerprint);
+
+    /** What a model needs to size its layers: vocabulary sizes, special ids, column names. Plain JSON values. */
+    Map<String, Object> manifest();
+
+    /** The ways between text and ids, by the name of the tensor that holds such ids. The first is the default. */
+    Map<String, Codec> codecs();
+
+    /** One row as words or notes, for people. It may span lines; the caller makes control characters visible. */
+    String show(Batch batch, int row);
+
+    @Override
+    default void close() {}
+}

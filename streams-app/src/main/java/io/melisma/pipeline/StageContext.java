@@ -1,0 +1,19 @@
+package io.melisma.pipeline;
+
+/** What a stage may ask and tell while it handles one record. */
+public interface StageContext {
+    /** The record yields no rows, as its kind prescribes. The reason is a fixed name, such as {@code short_song}. */
+    void dropped(String reason);
+
+    /** The record's rows are not all that it held, as a setting allows. The reason is a fixed name. */
+    void altered(String reason);
+
+    /** Feeds the rate of unknown words. */
+    void tokens(int seen, int unknown);
+
+    /** Whether a row with these extents (see {@link Layout#extents}) fits in a batch of its own. */
+    boolean fits(int[] extents);
+
+    /** The window of this record's id and epoch. Only for a stage that has {@link Stage#documents}. */
+    OpenWindow window();
+}

@@ -1,0 +1,87 @@
+package io.melisma.tensor;
+
+import java.nio.ByteBuffer;
+import java.util.Objects;
+
+/**
+ * An immutable run of integers in a narrow type. It is a view of bytes, so a stored array goes into a tensor of the
+ * same type by one memory copy.
+ */
+public final class PackedInts {
+    public static final PackedInts EMPTY = new PackedInts(DType.UINT8, new byte[0], 0, 0);
+
+    private final DType type;
+    private final byte[] data;
+    private final int offset;
+    private final int length;
+
+    private PackedInts(DType type, byte[] data, int offset, int length) {
+        Objects.checkFromIndexSize(offset, Math.multiplyExact(length, type.bytes()), data.length);
+        this.type = type;
+        this.data = data;
+        this.offset = offset;
+        this.length = length;
+    }
+
+    /** Packs the first {@code length} values, which the caller knows to fit {@code type}. */
+    public static PackedInts pack(DType type, int[] values, int length) {
+        byte[] data = new byte[Math.multiplyExact(length, type.bytes())];
+        type.write(data, 0, values, 0, length);
+        return new PackedInts(type, data, 0, length);
+    }
+
+    public static PackedInts of(int... values) {
+        return pack(DType.INT32, values, values.length);
+    }
+
+    /** A view of {@code length} values that start at byte {@code offset}. The bytes must not change afterwards. */
+    public static PackedInts view(DType type, byte[] data, int offset, int length) {
+        return new PackedInts(type, data, offset, length);
+    }
+
+    public DType type() {
+        return type;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    public int byteSize() {
+        return length * type.bytes();
+    }
+
+    public int get(int index) {
+        return type.read(data, offset + Objects.checkIndex(index, length) * type.bytes());
+    }
+
+    public void copyTo(int from, int[] target, int at, int count) {
+        Objects.checkFromIndexSize(from, count, length);
+        int start = offset + from * type.bytes();
+        for (int i = 0; i < count; i++) {
+            target[at + i] = type.read(data, start + i * type.bytes());
+        }
+    }
+
+    public int[] toArray() {
+        int[] values = new int[length];
+        copyTo(0, values, 0, length);
+        return values;
+    }
+
+    public void writeTo(ByteBuffer target) {
+        target.put(data, offset, byteSize());
+    }
+
+    void copyTo(int from, DType targetType, byte[] target, int at, int count) {
+        Objects.checkFromIndexSize(from, count, length);
+        int start = offset + from * type.bytes();
+        if (targetType == type) {
+            System.arraycopy(data, start, target, at, count * type.bytes());
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            targetType.write(target, at + i * targetType.bytes(), type.read(data, start + i * type.bytes()));
+        }
+    }
+}
