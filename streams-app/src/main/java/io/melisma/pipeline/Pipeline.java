@@ -2,11 +2,17 @@ package io.melisma.pipeline;
 
 import io.melisma.input.Input;
 import java.util.Map;
+import java.util.Optional;
 
 /** A kind with its vocabularies loaded. One instance serves every stream thread. */
 public interface Pipeline<I extends Input> extends AutoCloseable {
     /** Takes hold of what only batches need, such as a device. Called once, before any record. */
     default void prepare() {}
+
+    /** The device that {@link #prepare} took hold of, such as {@code jvm} or {@code gpu:0}; empty if it needs none. */
+    default Optional<String> device() {
+        return Optional.empty();
+    }
 
     /** A new stage for one partition. It is used by one thread at a time, so it may keep scratch buffers. */
     Stage<I> newStage();
