@@ -1,0 +1,97 @@
+package io.melisma.kinds.music;
+
+import io.melisma.error.Failure;
+import io.melisma.error.UsageFailure;
+import io.melisma.input.InputType;
+import io.melisma.input.TuneInput;
+import io.melisma.music.DeviceChoice;
+import io.melisma.music.Devices;
+import io.melisma.music.Encoding;
+import io.melisma.music.MusicVocabulary;
+import io.melisma.music.Transposer;
+import io.melisma.music.Transposition;
+import io.melisma.music.VocabularyFile;
+import io.melisma.pipeline.Fit;
+import io.melisma.pipeline.Kind;
+import io.melisma.pipeline.Pipeline;
+import io.melisma.settings.Section;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Cuts tunes into windows, and transposes those for training. */
+public final class MusicKind implements Kind<TuneInput> {
+    private final Section section;
+    private final MusicSettings settings;
+    private final Devices devices;
+
+    public MusicKind(Section section, Devices devices) {
+        this.section = section;
+        this.settings = MusicSettings.read(section);
+        this.devices = devices;
+    }
+
+    @Override
+    public String name() {
+        return "music";
+    }
+
+    @Override
+    public InputType inputType() {
+        return InputType.TUNE;
+    }
+
+    @Override
+    public Class<TuneInput> inputClass() {
+        return TuneInput.class;
+    }
+
+    @Override
+    public List<Path> missingFiles() {
+        return Files.exists(settings.vocabulary()) ? List.of() : List.of(settings.vocabulary());
+    }
+
+    @Override
+    public Pipeline<TuneInput> load(Options options) {
+        MusicVocabulary vocabulary = VocabularyFile.read(settings.vocabulary());
+        Encoding encoding = vocabulary.encoding();
+        Encoding stated = settings.encoding().orElse(encoding);
+        if (!stated.equals(encoding)) {
+            throw section.error(
+                    "encoding",
+                    "is %s, but %s is a vocabulary for %s. Leave encoding out, or name another vocabulary."
+                            .formatted(stated.label(), settings.vocabulary(), encoding.label()));
+        }
+        if (encoding.scheme() == Encoding.Scheme.NB && !encoding.features().contains(settings.firstFeature())) {
+            throw section.error(
+                    "first_feature",
+                    "%s has no %s. Choose one of %s."
+                            .formatted(
+                                    encoding.label(), settings.firstFeature(), String.join(", ", encoding.features())));
+        }
+        return new MusicPipeline(vocabulary, settings, options, this::open);
+    }
+
+    private Transposer open(Transposition transposition) {
+        if (settings.transpose().isEmpty()) {
+            // Rows that were pooled before transposition was turned off still carry their shifts.
+            return transposition.open(new DeviceChoice.Jvm(), devices);
+        }
+        try {
+            return transposition.open(settings.transpose().get().device(), devices);
+        } catch (Failure e) {
+            String where = section.isScalar("transpose")
+                    ? section.where("transpose")
+                    : section.section("transpose").where("device");
+            throw new UsageFailure(e.kind(), where + ": " + e.getMessage());
+        }
+    }
+
+    @Override
+    public Fit<TuneInput> fit() {
+        throw section.error(
+                "vocabulary",
+                "cannot be fitted, since token ids carry no names. Name the vocabulary file that the tokens were made"
+                        + " with.");
+    }
+}

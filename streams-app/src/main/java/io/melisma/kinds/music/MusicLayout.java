@@ -1,0 +1,125 @@
+package io.melisma.kinds.music;
+
+import static java.util.Objects.requireNonNull;
+
+import io.melisma.music.MusicVocabulary;
+import io.melisma.music.Transposer;
+import io.melisma.music.Windows;
+import io.melisma.pipeline.Layout;
+import io.melisma.pipeline.Piece;
+import io.melisma.pipeline.Rows;
+import io.melisma.pipeline.TensorForm;
+import io.melisma.pipeline.TensorSpec;
+import io.melisma.tensor.DType;
+import io.melisma.tensor.PackedInts;
+import io.melisma.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Copies windows into a batch, pads them with the end step, and then transposes the whole batch in place. */
+final class MusicLayout implements Layout {
+    static final String TOKENS = "tokens";
+    static final String LENGTH = "length";
+    static final String SHIFT = "shift";
+    private static final String X = "x";
+    private static final String Y = "y";
+    private static final String MASK = "mask";
+    private static final String TARGET_MASK = "target_mask";
+
+    private final MusicVocabulary vocabulary;
+    private final Windows windows;
+    private final TensorForm form;
+    private final Supplier<Transposer> transposer;
+    private final PackedInts padding;
+
+    MusicLayout(MusicVocabulary vocabulary, Windows windows, TensorForm form, Supplier<Transposer> transposer) {
+        this.vocabulary = vocabulary;
+        this.windows = windows;
+        this.form = form;
+        this.transposer = transposer;
+        int[] ends = new int[windows.length() * vocabulary.width()];
+        int endId = vocabulary.endId();
+        for (int at = 0; at < ends.length; at += vocabulary.width()) {
+            ends[at] = endId;
+        }
+        this.padding = PackedInts.pack(vocabulary.idType(), ends, ends.length);
+    }
+
+    @Override
+    public List<TensorSpec> tensors() {
+        List<TensorSpec> specs = new ArrayList<>();
+        specs.add(steps(TOKENS, vocabulary.idType(), windows.length()));
+        specs.add(TensorSpec.fixed(LENGTH, DType.INT32));
+        specs.add(TensorSpec.fixed(SHIFT, DType.INT8));
+        if (form == TensorForm.EXPANDED) {
+            int inputLength = windows.length() - 1;
+            specs.add(steps(X, DType.INT64, inputLength));
+            specs.add(steps(Y, DType.INT64, inputLength));
+            specs.add(TensorSpec.fixed(MASK, DType.INT64, inputLength));
+            specs.add(TensorSpec.fixed(TARGET_MASK, DType.INT64, inputLength));
+        }
+        return List.copyOf(specs);
+    }
+
+    private TensorSpec steps(String name, DType type, int count) {
+        return vocabulary.encoding().isFlat()
+                ? TensorSpec.fixed(name, type, count)
+                : TensorSpec.fixed(name, type, count, vocabulary.width());
+    }
+
+    @Override
+    public int tokens(int[] extents) {
+        return windows.length();
+    }
+
+    @Override
+    public int position(Piece piece, int row) {
+        return new StoredTune(piece).position(row);
+    }
+
+    @Override
+    public void fill(Rows rows, Map<String, Tensor> tensors) {
+        Tensor tokens = requireNonNull(tensors.get(TOKENS));
+        int width = vocabulary.width();
+        int rowLength = tokens.rowLength();
+        int[] lengths = new int[rows.count()];
+        int[] shifts = new int[rows.count()];
+        boolean[] startsInDrums = new boolean[rows.count()];
+        for (int i = 0; i < rows.count(); i++) {
+            StoredTune tune = new StoredTune(rows.piece(i));
+            int position = tune.position(rows.row(i));
+            lengths[i] = windows.realSteps(tune.tokens().length() / width, position);
+            shifts[i] = tune.shift(rows.row(i));
+            startsInDrums[i] = tune.startsInDrums(rows.row(i));
+            int real = lengths[i] * width;
+            tokens.put(i * rowLength, tune.tokens(), position * width, real);
+            tokens.put(i * rowLength + real, padding, 0, rowLength - real);
+        }
+        transposer.get().transpose(tokens, shifts, startsInDrums);
+        requireNonNull(tensors.get(LENGTH)).put(0, lengths, 0, lengths.length);
+        requireNonNull(tensors.get(SHIFT)).put(0, shifts, 0, shifts.length);
+        if (form == TensorForm.EXPANDED) {
+            expand(tokens, lengths, 0, requireNonNull(tensors.get(X)), requireNonNull(tensors.get(MASK)));
+            expand(tokens, lengths, 1, requireNonNull(tensors.get(Y)), requireNonNull(tensors.get(TARGET_MASK)));
+        }
+    }
+
+    /** Writes all steps of each window but one, from {@code first} on, with a mask of those that are real. */
+    private void expand(Tensor tokens, int[] lengths, int first, Tensor steps, Tensor mask) {
+        int from = tokens.rowLength();
+        int to = steps.rowLength();
+        int inputLength = mask.rowLength();
+        PackedInts ids = PackedInts.view(tokens.type(), tokens.data().array(), 0, lengths.length * from);
+        for (int row = 0; row < lengths.length; row++) {
+            steps.put(row * to, ids, row * from + first * vocabulary.width(), to);
+            mask.fill(row * inputLength, Math.min(inputLength, lengths[row] - first), 1);
+        }
+    }
+
+    @Override
+    public Defaults defaults() {
+        return new Defaults(32, 1024);
+    }
+}

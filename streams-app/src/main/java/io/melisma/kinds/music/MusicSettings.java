@@ -1,0 +1,85 @@
+package io.melisma.kinds.music;
+
+import io.melisma.music.DeviceChoice;
+import io.melisma.music.Encoding;
+import io.melisma.settings.Section;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+
+/** A music pipeline's own settings, checked as far as they can be without the vocabulary. */
+record MusicSettings(
+        Path vocabulary,
+        Optional<Encoding> encoding,
+        String firstFeature,
+        int inputLength,
+        Optional<Transpose> transpose) {
+    private static final int DEFAULT_INPUT_LENGTH = 1024;
+    private static final int MAX_INPUT_LENGTH = 1_000_000;
+
+    /** Each window gives {@code variants} rows, or one for each shift that it allows if those are fewer. */
+    record Transpose(int variants, DeviceChoice device) {
+        static final Transpose DEFAULT = new Transpose(1, new DeviceChoice.Auto());
+    }
+
+    static MusicSettings read(Section section) {
+        section.allow("vocabulary", "encoding", "first_feature", "input_length", "transpose");
+        return new MusicSettings(
+                section.path("vocabulary")
+                        .orElseThrow(() -> section.missing(
+                                "vocabulary", "Name the file, in NMT's format, that the tokens were made with.")),
+                section.string("encoding").map(label -> encoding(section, label)),
+                firstFeature(section),
+                section.integer("input_length", 1, MAX_INPUT_LENGTH).orElse(DEFAULT_INPUT_LENGTH),
+                transpose(section));
+    }
+
+    private static Encoding encoding(Section section, String label) {
+        return Encoding.parse(label.strip())
+                .orElseThrow(() -> section.error(
+                        "encoding",
+                        "expected remi, cp or nb followed by 4, 5, 7 or 8, such as nb8, but it is '%s'."
+                                .formatted(label)));
+    }
+
+    private static String firstFeature(Section section) {
+        String text = section.string("first_feature").orElse("pitch");
+        String feature = text.strip().toLowerCase(Locale.ROOT);
+        if (!Encoding.FEATURES.contains(feature)) {
+            throw section.error(
+                    "first_feature",
+                    "expected one of %s, but it is '%s'.".formatted(String.join(", ", Encoding.FEATURES), text));
+        }
+        return feature;
+    }
+
+    private static Optional<Transpose> transpose(Section parent) {
+        if (parent.isScalar("transpose")) {
+            return parent.bool("transpose").filter(on -> on).map(on -> Transpose.DEFAULT);
+        }
+        Section section = parent.section("transpose").allow("variants", "device");
+        return Optional.of(new Transpose(
+                section.string("variants").map(text -> variants(section, text)).orElse(Transpose.DEFAULT.variants()),
+                section.string("device").map(text -> device(section, text)).orElse(Transpose.DEFAULT.device())));
+    }
+
+    private static int variants(Section section, String text) {
+        String value = text.strip();
+        if (value.equalsIgnoreCase("all")) {
+            return Integer.MAX_VALUE;
+        }
+        if (!value.matches("[1-9][0-9]{0,8}")) {
+            throw section.error(
+                    "variants",
+                    "expected a whole number from 1, or all, but it is '%s'. `transpose: false` turns shifts off."
+                            .formatted(text));
+        }
+        return Integer.parseInt(value);
+    }
+
+    private static DeviceChoice device(Section section, String text) {
+        return DeviceChoice.parse(text)
+                .orElseThrow(() -> section.error(
+                        "device", "expected auto, jvm, djl-cpu, gpu or gpu:N, but it is '%s'.".formatted(text)));
+    }
+}

@@ -1,0 +1,48 @@
+package io.melisma.music;
+
+import java.util.List;
+
+/** Finds the steps whose pitch, if they have one, names a drum. Without instrument tokens there are none. */
+final class DrumNotes {
+    private final int width;
+    private final int column;
+    private final boolean lookBack;
+    // By id in the instrument's column: 1 if it names the drum kit, and 1 if it leaves the instrument as it was.
+    private final byte[] selects;
+    private final byte[] keeps;
+
+    DrumNotes(MusicVocabulary vocabulary, ColumnShift columnShift) {
+        Encoding encoding = vocabulary.encoding();
+        boolean instruments = encoding.features().contains("instrument");
+        this.width = vocabulary.width();
+        this.column = instruments ? encoding.columnOf("instrument") : 0;
+        this.lookBack = instruments
+                && (encoding.isFlat() || (columnShift.delays("pitch") && !columnShift.delays("instrument")));
+        List<String> names = vocabulary.names(column);
+        this.selects = new byte[names.size()];
+        this.keeps = new byte[names.size()];
+        for (int id = 0; id < names.size(); id++) {
+            selects[id] = (byte) (TokenNames.isDrumKit(names.get(id)) ? 1 : 0);
+            keeps[id] = (byte) (encoding.isFlat() && !TokenNames.isInstrument(names.get(id)) ? 1 : 0);
+        }
+    }
+
+    /**
+     * Returns 1 or 0 for each step of segments that are equally long and lie end to end. The mark of a step is also
+     * what a segment that starts there must be given as its {@code startsInDrums}.
+     */
+    byte[] mark(Ids ids, boolean[] startsInDrums) {
+        byte[] drums = new byte[ids.length() / width];
+        int steps = drums.length / startsInDrums.length;
+        for (int segment = 0; segment < startsInDrums.length; segment++) {
+            int current = startsInDrums[segment] ? 1 : 0;
+            for (int step = segment * steps, end = step + steps; step < end; step++) {
+                int id = ids.get(step * width + column);
+                int next = (current & keeps[id]) | selects[id];
+                drums[step] = (byte) (lookBack ? current : next);
+                current = next;
+            }
+        }
+        return drums;
+    }
+}

@@ -1,0 +1,45 @@
+package io.melisma.music;
+
+import io.melisma.tensor.Tensor;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** A tensor of ids, read and written in place. The JIT lifts the test of the type out of a loop over it. */
+final class Ids {
+    private static final VarHandle SHORTS =
+            MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private final byte[] data;
+    private final int bytes;
+
+    Ids(Tensor tensor) {
+        this.data = tensor.data().array();
+        this.bytes = switch (tensor.type()) {
+            case UINT8, INT16, INT32 -> tensor.type().bytes();
+            default -> throw new IllegalArgumentException(tensor + " is not of a type that holds ids");
+        };
+    }
+
+    int length() {
+        return data.length / bytes;
+    }
+
+    int get(int index) {
+        if (bytes == 1) {
+            return data[index] & 0xFF;
+        }
+        return bytes == 2 ? (short) SHORTS.get(data, 2 * index) : (int) INTS.get(data, 4 * index);
+    }
+
+    void set(int index, int id) {
+        if (bytes == 1) {
+            data[index] = (byte) id;
+        } else if (bytes == 2) {
+            SHORTS.set(data, 2 * index, (short) id);
+        } else {
+            INTS.set(data, 4 * index, id);
+        }
+    }
+}

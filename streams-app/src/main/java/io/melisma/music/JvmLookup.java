@@ -1,0 +1,34 @@
+package io.melisma.music;
+
+/** Looks ids up in place, and touches only the rows and columns that move. */
+final class JvmLookup implements Lookup {
+    private final ShiftTable table;
+
+    JvmLookup(ShiftTable table) {
+        this.table = table;
+    }
+
+    @Override
+    public String device() {
+        return "jvm";
+    }
+
+    @Override
+    public void apply(Ids ids, int[] shifts, byte[] drums) {
+        int[] entries = table.entries();
+        int width = table.width();
+        int steps = drums.length / shifts.length;
+        for (int row = 0; row < shifts.length; row++) {
+            if (shifts[row] == 0) {
+                continue;
+            }
+            for (int column : table.columns()) {
+                int start = table.start(shifts[row], column);
+                for (int step = row * steps, end = step + steps; step < end; step++) {
+                    int at = step * width + column;
+                    ids.set(at, entries[ShiftTable.index(start, ids.get(at), drums[step])]);
+                }
+            }
+        }
+    }
+}

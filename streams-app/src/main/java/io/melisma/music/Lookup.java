@@ -1,0 +1,12 @@
+package io.melisma.music;
+
+/** A back end that replaces a batch's ids by a {@link ShiftTable}'s entries. Safe for several threads. */
+interface Lookup extends AutoCloseable {
+    String device();
+
+    /** Takes a shift for each row of the batch, and a drum mark for each step of all rows. */
+    void apply(Ids ids, int[] shifts, byte[] drums);
+
+    @Override
+    default void close() {}
+}
