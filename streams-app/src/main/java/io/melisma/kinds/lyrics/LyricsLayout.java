@@ -1,0 +1,90 @@
+package io.melisma.kinds.lyrics;
+
+import io.melisma.pipeline.Batch;
+import io.melisma.pipeline.Layout;
+import io.melisma.pipeline.Piece;
+import io.melisma.pipeline.Rows;
+import io.melisma.pipeline.TensorForm;
+import io.melisma.pipeline.TensorSpec;
+import io.melisma.tensor.DType;
+import io.melisma.tensor.PackedInts;
+import io.melisma.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** Lays rows out as {@code x} and {@code y}. A piece has one array: all the ids of its song. */
+record LyricsLayout(Cut cut, DType idType, int classes, TensorForm form) implements Layout {
+    static final String X = "x";
+    private static final String Y = "y";
+    private static final String LENGTH = "length";
+
+    @Override
+    public List<TensorSpec> tensors() {
+        boolean expanded = form == TensorForm.EXPANDED;
+        List<TensorSpec> specs = new ArrayList<>();
+        specs.add(TensorSpec.fixed(X, expanded ? DType.INT64 : idType, cut.width(), 1));
+        specs.add(expanded ? TensorSpec.fixed(Y, DType.FLOAT32, classes) : TensorSpec.fixed(Y, idType));
+        if (cut instanceof Cut.Prefixes) {
+            specs.add(TensorSpec.fixed(LENGTH, DType.INT32));
+        }
+        return List.copyOf(specs);
+    }
+
+    @Override
+    public int tokens(int[] extents) {
+        return cut.width();
+    }
+
+    @Override
+    public int position(Piece piece, int row) {
+        return cut.start(row);
+    }
+
+    @Override
+    public void fill(Rows rows, Map<String, Tensor> tensors) {
+        Tensor x = Objects.requireNonNull(tensors.get(X));
+        Tensor y = Objects.requireNonNull(tensors.get(Y));
+        Tensor lengths = tensors.get(LENGTH);
+        int width = cut.width();
+        for (int i = 0; i < rows.count(); i++) {
+            PackedInts song = rows.piece(i).array(0);
+            int start = cut.start(rows.row(i));
+            int target = cut.target(rows.row(i));
+            x.put(i * width, song, start, target - start);
+            if (form == TensorForm.EXPANDED) {
+                y.set(i * classes + song.get(target), 1);
+            } else {
+                y.set(i, song.get(target));
+            }
+            if (lengths != null) {
+                lengths.set(i, target - start);
+            }
+        }
+    }
+
+    @Override
+    public Defaults defaults() {
+        return new Defaults(512, 131_072);
+    }
+
+    /** The ids of a row of {@code x}, without padding. */
+    static int[] context(Batch batch, int row) {
+        return Arrays.stream(batch.tensor(X).row(row)).filter(id -> id != 0).toArray();
+    }
+
+    static int target(Batch batch, int row) {
+        Tensor y = batch.tensor(Y);
+        if (y.type() != DType.FLOAT32) {
+            return y.get(row);
+        }
+        int[] oneHot = y.row(row);
+        return IntStream.range(0, oneHot.length)
+                .filter(id -> oneHot[id] != 0)
+                .findFirst()
+                .orElse(0);
+    }
+}
