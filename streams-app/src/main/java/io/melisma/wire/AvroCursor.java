@@ -1,0 +1,163 @@
+package io.melisma.wire;
+
+import io.melisma.error.Rejection;
+import java.util.Arrays;
+import org.apache.avro.Schema;
+
+/**
+ * Reads Avro's binary encoding from bytes that may lie. Time and memory are bounded by the bytes that are really there,
+ * whatever lengths and counts they claim, which Avro's own decoder does not promise.
+ */
+final class AvroCursor {
+    private static final int MAX_DEPTH = 100;
+
+    private final byte[] bytes;
+    private int position;
+
+    /** Nulls and empty records take no bytes, so running out of bytes does not end every loop. */
+    private long skipsLeft;
+
+    AvroCursor(byte[] bytes, int offset) {
+        if (offset > bytes.length) {
+            throw undecodable("it ends before its body starts");
+        }
+        this.bytes = bytes;
+        this.position = offset;
+        this.skipsLeft = 100_000 + 16L * bytes.length;
+    }
+
+    static Rejection undecodable(String problem) {
+        return new Rejection(Rejection.Reason.UNDECODABLE, "the Avro value cannot be read: " + problem);
+    }
+
+    /** The type of the next value: the branch that the bytes choose where {@code type} is a union. */
+    Schema resolve(Schema type) {
+        return type.isUnion() ? type.getTypes().get(choice(type.getTypes().size())) : type;
+    }
+
+    long readLong() {
+        long zigzag = 0;
+        for (int shift = 0; shift < Long.SIZE; shift += 7) {
+            byte next = bytes[take(1)];
+            zigzag |= (next & 0x7FL) << shift;
+            if (next >= 0 && (shift < Long.SIZE - 1 || next <= 1)) {
+                return (zigzag >>> 1) ^ -(zigzag & 1);
+            }
+        }
+        throw undecodable("the number before byte %d has over 64 bits".formatted(position));
+    }
+
+    boolean readBoolean() {
+        byte value = bytes[take(1)];
+        if (value != 0 && value != 1) {
+            throw undecodable("byte %d should be a boolean, but is %d".formatted(position - 1, value));
+        }
+        return value == 1;
+    }
+
+    byte[] readBytes() {
+        int start = take(readLong());
+        return Arrays.copyOfRange(bytes, start, position);
+    }
+
+    static boolean isInteger(Schema type) {
+        return type.getType() == Schema.Type.INT || type.getType() == Schema.Type.LONG;
+    }
+
+    static boolean isText(Schema type) {
+        return type.getType() == Schema.Type.STRING
+                || type.getType() == Schema.Type.BYTES
+                || type.getType() == Schema.Type.ENUM;
+    }
+
+    /** Reads a value for which {@link #isText} holds. */
+    String readText(Schema type, String subject) {
+        if (type.getType() == Schema.Type.ENUM) {
+            return type.getEnumSymbols().get(choice(type.getEnumSymbols().size()));
+        }
+        int start = take(readLong());
+        return Utf8.decode(bytes, start, position - start, subject);
+    }
+
+    /** The size of an array's next block, where each item takes a byte or more; 0 ends the array. */
+    int readBlock() {
+        long count = readCount();
+        if (count > bytes.length - position) {
+            throw undecodable(
+                    "an array claims %d items, but %d bytes are left".formatted(count, bytes.length - position));
+        }
+        return (int) count;
+    }
+
+    void skip(Schema type) {
+        skip(type, 0);
+    }
+
+    void requireEnd() {
+        if (position != bytes.length) {
+            throw undecodable("%d bytes follow the record; was it written with the schema that it names?"
+                    .formatted(bytes.length - position));
+        }
+    }
+
+    private void skip(Schema type, int depth) {
+        if (depth > MAX_DEPTH) {
+            throw undecodable("it nests more than %d levels deep".formatted(MAX_DEPTH));
+        }
+        if (--skipsLeft < 0) {
+            throw undecodable("it claims far more values than it has bytes");
+        }
+        switch (type.getType()) {
+            case NULL -> {}
+            case BOOLEAN -> readBoolean();
+            case INT, LONG, ENUM -> readLong();
+            case FLOAT -> take(Float.BYTES);
+            case DOUBLE -> take(Double.BYTES);
+            case FIXED -> take(type.getFixedSize());
+            case STRING, BYTES -> take(readLong());
+            case UNION -> skip(resolve(type), depth + 1);
+            case RECORD -> type.getFields().forEach(field -> skip(field.schema(), depth + 1));
+            case ARRAY, MAP -> skipItems(type, depth + 1);
+        }
+    }
+
+    private void skipItems(Schema type, int depth) {
+        boolean keyed = type.getType() == Schema.Type.MAP;
+        for (long count = readCount(); count > 0; count = readCount()) {
+            for (long i = 0; i < count; i++) {
+                if (keyed) {
+                    take(readLong());
+                }
+                skip(keyed ? type.getValueType() : type.getElementType(), depth);
+            }
+        }
+    }
+
+    private long readCount() {
+        long count = readLong();
+        if (count >= 0) {
+            return count;
+        }
+        // A negative count is followed by the block's size in bytes.
+        readLong();
+        return -Math.max(count, -Long.MAX_VALUE);
+    }
+
+    private int choice(int options) {
+        long index = readLong();
+        if (index < 0 || index >= options) {
+            throw undecodable("before byte %d it picks option %d of %d".formatted(position, index, options));
+        }
+        return (int) index;
+    }
+
+    private int take(long length) {
+        int start = position;
+        if (length < 0 || length > bytes.length - start) {
+            throw undecodable(
+                    "at byte %d it needs %d more, but %d are left".formatted(start, length, bytes.length - start));
+        }
+        position += (int) length;
+        return start;
+    }
+}

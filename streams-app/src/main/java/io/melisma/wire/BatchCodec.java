@@ -1,0 +1,65 @@
+package io.melisma.wire;
+
+import io.melisma.pipeline.Batch;
+import io.melisma.pipeline.Origin;
+import io.melisma.pipeline.StampedBatch;
+import io.melisma.schemas.TensorBatch;
+import io.melisma.tensor.Tensor;
+import org.apache.avro.Schema;
+
+/** A batch as a {@code TensorBatch} record. Each tensor's bytes are copied once, in either direction. */
+public final class BatchCodec {
+    private static final Schema DTYPE = schema().getField("tensors")
+            .schema()
+            .getElementType()
+            .getField("dtype")
+            .schema();
+
+    private BatchCodec() {}
+
+    public static Schema schema() {
+        return TensorBatch.getClassSchema();
+    }
+
+    /** The Avro body, after {@code reservedPrefix} zero bytes. */
+    public static byte[] encode(StampedBatch batch, int reservedPrefix) {
+        return AvroOutput.encode(reservedPrefix, out -> write(batch, out));
+    }
+
+    /**
+     * Reads the body that starts at {@code offset}, skipping fields that a later release has added.
+     *
+     * @throws io.melisma.error.Rejection if the bytes are not a batch
+     */
+    public static StampedBatch decode(Schema writer, byte[] value, int offset) {
+        return new BatchDecoder(new AvroCursor(value, offset)).read(writer);
+    }
+
+    private static void write(StampedBatch stamped, AvroOutput out) {
+        Batch batch = stamped.batch();
+        out.writeString(stamped.stamp().pipeline());
+        out.writeString(batch.split().label());
+        out.writeLong(batch.epoch());
+        out.writeString(stamped.stamp().fingerprint());
+        out.writeString(stamped.stamp().generation());
+        out.writeLong(stamped.partition());
+        out.writeLong(stamped.sequence());
+        out.writeLong(batch.rows());
+        out.startArray(batch.tensors().size());
+        for (Tensor tensor : batch.tensors().values()) {
+            out.writeString(tensor.name());
+            out.writeLong(DTYPE.getEnumOrdinal(tensor.type().name()));
+            out.writeInts(tensor.shape());
+            out.writeBytes(tensor.data().array());
+        }
+        out.endArray();
+        out.startArray(batch.origins().size());
+        for (Origin origin : batch.origins()) {
+            out.writeString(origin.id());
+            out.writeOptionalString(origin.source());
+            out.writeLong(origin.partition());
+            out.writeLong(origin.offset());
+        }
+        out.endArray();
+    }
+}

@@ -1,0 +1,128 @@
+package io.melisma.wire;
+
+import io.melisma.input.Input;
+import io.melisma.input.InputType;
+import io.melisma.input.LyricsInput;
+import io.melisma.input.SentenceInput;
+import io.melisma.input.Split;
+import io.melisma.input.Tags;
+import io.melisma.input.TuneInput;
+import io.melisma.random.Hashes;
+import java.nio.charset.StandardCharsets;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** One record's values as a format gave them. Every check and default that the formats share is here. */
+final class Draft {
+    private static final int NAME_BYTES = 1024;
+    private static final int SOURCE_BYTES = 4096;
+
+    private final Map<Field, Object> values = new EnumMap<>(Field.class);
+
+    /** Takes a String, a Long, a Boolean or a TokenRows, as the field's form calls for. */
+    void set(Field field, Object value) {
+        values.put(field, value);
+    }
+
+    /** The field without which a record of this type means nothing. */
+    static Field content(InputType type) {
+        return switch (type) {
+            case LYRICS -> Field.TEXT;
+            case SENTENCE -> Field.SRC;
+            case TUNE -> Field.TOKENS;
+        };
+    }
+
+    Input build(InputType type, @Nullable String key) {
+        Object content = values.get(content(type));
+        if (content == null) {
+            throw content(type).invalid("is required, but is missing or null");
+        }
+        return switch (type) {
+            case LYRICS -> lyrics((String) content);
+            case SENTENCE -> sentence((String) content, key);
+            case TUNE -> tune((TokenRows) content);
+        };
+    }
+
+    /** Lets the Kafka key stand in for a field that is absent. An empty key counts as none. */
+    void defaultToKey(Field field, @Nullable String key) {
+        if (values.get(field) == null && key != null && !key.isEmpty()) {
+            set(field, key);
+        }
+    }
+
+    private LyricsInput lyrics(String text) {
+        String id = name(Field.ID);
+        return new LyricsInput(id != null ? id : Hashes.contentId(text), text, tags());
+    }
+
+    private SentenceInput sentence(String src, @Nullable String key) {
+        defaultToKey(Field.DOCUMENT, key);
+        return new SentenceInput(
+                name(Field.DOCUMENT),
+                integer(Field.INDEX, 0).orElse(0),
+                src,
+                text(Field.TGT),
+                values.get(Field.LAST) instanceof Boolean last && last,
+                tags());
+    }
+
+    private TuneInput tune(TokenRows tokens) {
+        String id = name(Field.ID);
+        int[] ids = tokens.ids();
+        return new TuneInput(
+                id != null ? id : TuneInput.contentId(ids), ids, tokens.columns(integer(Field.COLUMNS, 1)), tags());
+    }
+
+    private Tags tags() {
+        return new Tags(
+                split(),
+                bounded(Field.SOURCE, SOURCE_BYTES),
+                integer(Field.EPOCH, 0).orElse(0));
+    }
+
+    private @Nullable Split split() {
+        String label = text(Field.SPLIT);
+        if (label == null) {
+            return null;
+        }
+        return Split.parse(label)
+                .orElseThrow(() -> Field.SPLIT.invalid("must be train or validation, but is " + Utf8.quote(label)));
+    }
+
+    private @Nullable String name(Field field) {
+        String name = bounded(field, NAME_BYTES);
+        if (name != null && name.isEmpty()) {
+            throw field.invalid("is empty; give it a value or leave it out");
+        }
+        return name;
+    }
+
+    private @Nullable String bounded(Field field, int limit) {
+        String text = text(field);
+        if (text != null && text.length() > limit / 3) {
+            int bytes = text.getBytes(StandardCharsets.UTF_8).length;
+            if (bytes > limit) {
+                throw field.invalid("may have %d bytes, but has %d: %s".formatted(limit, bytes, Utf8.quote(text)));
+            }
+        }
+        return text;
+    }
+
+    private @Nullable String text(Field field) {
+        return (String) values.get(field);
+    }
+
+    private OptionalInt integer(Field field, int least) {
+        if (!(values.get(field) instanceof Long value)) {
+            return OptionalInt.empty();
+        }
+        if (value < least || value > Integer.MAX_VALUE) {
+            throw field.invalid("must be from %d to %d, but is %d".formatted(least, Integer.MAX_VALUE, value));
+        }
+        return OptionalInt.of(value.intValue());
+    }
+}

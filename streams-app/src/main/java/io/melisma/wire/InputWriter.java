@@ -1,0 +1,68 @@
+package io.melisma.wire;
+
+import io.melisma.input.Input;
+import io.melisma.input.InputType;
+import io.melisma.input.LyricsInput;
+import io.melisma.input.SentenceInput;
+import io.melisma.input.Split;
+import io.melisma.input.Tags;
+import io.melisma.input.TuneInput;
+import io.melisma.schemas.Lyrics;
+import io.melisma.schemas.Sentence;
+import io.melisma.schemas.Tune;
+import org.apache.avro.Schema;
+
+/** Encodes input records. The order of the writes is that of the fields in the published schemas. */
+public final class InputWriter {
+    private InputWriter() {}
+
+    public static Schema schema(InputType type) {
+        return switch (type) {
+            case LYRICS -> Lyrics.getClassSchema();
+            case SENTENCE -> Sentence.getClassSchema();
+            case TUNE -> Tune.getClassSchema();
+        };
+    }
+
+    /** The Avro body, after {@code reservedPrefix} zero bytes. */
+    public static byte[] toAvro(Input input, int reservedPrefix) {
+        return AvroOutput.encode(reservedPrefix, out -> {
+            if (input instanceof LyricsInput song) {
+                write(song, out);
+            } else if (input instanceof SentenceInput sentence) {
+                write(sentence, out);
+            } else {
+                write((TuneInput) input, out);
+            }
+            write(input.tags(), out);
+        });
+    }
+
+    private static void write(LyricsInput song, AvroOutput out) {
+        out.writeOptionalString(song.id());
+        out.writeString(song.text());
+    }
+
+    private static void write(SentenceInput sentence, AvroOutput out) {
+        out.writeOptionalString(sentence.document());
+        out.writeLong(sentence.index());
+        out.writeString(sentence.src());
+        out.writeOptionalString(sentence.tgt());
+        out.writeBoolean(sentence.last());
+    }
+
+    private static void write(TuneInput tune, AvroOutput out) {
+        out.writeOptionalString(tune.id());
+        out.writePresence(true);
+        out.writeInts(tune.tokens());
+        out.writePresence(tune.columns().isPresent());
+        tune.columns().ifPresent(out::writeLong);
+    }
+
+    private static void write(Tags tags, AvroOutput out) {
+        Split split = tags.split();
+        out.writeOptionalString(split == null ? null : split.label());
+        out.writeOptionalString(tags.source());
+        out.writeLong(tags.epoch());
+    }
+}
