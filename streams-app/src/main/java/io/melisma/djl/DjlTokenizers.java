@@ -1,0 +1,42 @@
+package io.melisma.djl;
+
+import io.melisma.download.Hub;
+import io.melisma.error.UsageFailure;
+import io.melisma.text.SubwordTokenizer;
+import io.melisma.text.SubwordTokenizers;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Opens Hugging Face tokenizers from a file, a folder or the hub. Nothing native is loaded until one is opened. */
+public final class DjlTokenizers implements SubwordTokenizers {
+    private final Hub hub;
+
+    public DjlTokenizers(Hub hub) {
+        this.hub = hub;
+    }
+
+    @Override
+    public SubwordTokenizer open(Source source) {
+        TokenizerFile file = TokenizerFile.read(locate(source));
+        SubwordTokenizer.Specials specials = new SpecialTokens(file).find();
+        Offline.enforce();
+        return new DjlTokenizer(file, specials);
+    }
+
+    private Path locate(Source source) {
+        if (Files.isDirectory(source.path())) {
+            return source.path().resolve(TokenizerFile.NAME);
+        }
+        if (Files.exists(source.path())) {
+            return source.path();
+        }
+        if (source.name().endsWith(".json") || !Hub.isModelName(source.name())) {
+            throw new UsageFailure(
+                    "file_not_found",
+                    "%s does not exist. Name a tokenizer.json, its folder, or a model on the Hugging Face hub."
+                            .formatted(source.path()));
+        }
+        return hub.fetch(source.name(), source.revision(), TokenizerFile.NAME, TokenizerFile.COMPANIONS)
+                .resolve(TokenizerFile.NAME);
+    }
+}

@@ -1,0 +1,103 @@
+package io.melisma.djl;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.melisma.text.SubwordTokenizer.Specials;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Finds a tokenizer's special tokens: from its post-processor, then from its other files, then by the usual names. */
+final class SpecialTokens {
+    private final TokenizerFile file;
+    private final List<Integer> start = new ArrayList<>();
+    private final List<Integer> end = new ArrayList<>();
+
+    SpecialTokens(TokenizerFile file) {
+        this.file = file;
+    }
+
+    Specials find() {
+        readProcessor(file.json().path("post_processor"));
+        boolean framed = !start.isEmpty() || !end.isEmpty();
+        int separator = declared("sep_token")
+                .or(() -> end.stream().findFirst())
+                .or(() -> declared("eos_token"))
+                .or(() -> named("[SEP]", "</s>"))
+                .orElseThrow(() -> lacks("separator", "[SEP]", "sep_token"));
+        if (!framed) {
+            declared("cls_token")
+                    .or(() -> declared("bos_token"))
+                    .or(() -> named("[CLS]", "<s>"))
+                    .ifPresent(start::add);
+            end.add(separator);
+        }
+        JsonNode model = file.json().path("model");
+        int unknown = declared("unk_token")
+                .or(() -> token(model.path("unk_token")))
+                .or(() -> number(model.path("unk_id")))
+                .or(() -> named("[UNK]", "<unk>"))
+                .orElseThrow(() -> lacks("unknown", "[UNK]", "unk_token"));
+        int pad = declared("pad_token")
+                .or(() -> token(file.json().path("padding").path("pad_token")))
+                .or(() -> named("[PAD]", "<pad>"))
+                .orElse(separator);
+        return new Specials(List.copyOf(start), List.copyOf(end), separator, unknown, pad);
+    }
+
+    private void readProcessor(JsonNode processor) {
+        processor.path("processors").forEach(this::readProcessor);
+        if (processor.has("cls") && processor.has("sep")) {
+            start.add(checked(processor.path("cls").path(1)));
+            end.add(checked(processor.path("sep").path(1)));
+        }
+        List<Integer> side = start;
+        for (JsonNode piece : processor.path("single")) {
+            if (piece.has("Sequence")) {
+                side = end;
+            }
+            String name = piece.path("SpecialToken").path("id").asText();
+            for (JsonNode id : processor.path("special_tokens").path(name).path("ids")) {
+                side.add(checked(id));
+            }
+        }
+    }
+
+    private int checked(JsonNode id) {
+        return number(id)
+                .orElseThrow(() -> TokenizerFile.bad(
+                        file.path(),
+                        "its post-processor adds the id %s, which is not in its vocabulary.".formatted(id)));
+    }
+
+    private Optional<Integer> number(JsonNode id) {
+        return id.isInt() && file.ids().containsValue(id.intValue()) ? Optional.of(id.intValue()) : Optional.empty();
+    }
+
+    private Optional<Integer> declared(String role) {
+        return file.companions().stream()
+                .flatMap(companion -> token(companion.path(role)).stream())
+                .findFirst();
+    }
+
+    /** A token is written as its text, or as an object that has the text in {@code content}. */
+    private Optional<Integer> token(JsonNode token) {
+        JsonNode text = token.isObject() ? token.path("content") : token;
+        return text.isTextual() ? named(text.asText()) : Optional.empty();
+    }
+
+    private Optional<Integer> named(String... names) {
+        return Arrays.stream(names)
+                .map(file.ids()::get)
+                .filter(Objects::nonNull)
+                .findFirst();
+    }
+
+    private RuntimeException lacks(String role, String name, String key) {
+        return TokenizerFile.bad(
+                file.path(),
+                "it has no %s token. Add %s to it, or name one as `%s` in a tokenizer_config.json beside a tokenizer.json."
+                        .formatted(role, name, key));
+    }
+}

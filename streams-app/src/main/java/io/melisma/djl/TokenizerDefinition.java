@@ -1,0 +1,85 @@
+package io.melisma.djl;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Iterator;
+import java.util.Map;
+
+/**
+ * A tokenizer.json rewritten for the native library, which has no switches for these things: nothing is added, cut,
+ * padded or left to chance, and no text can spell a special token. Every id stays what it was.
+ */
+final class TokenizerDefinition {
+    /** Put before the spelling of special tokens. It is whitespace, so no word holds it. */
+    static final String HIDDEN = "\u001F";
+
+    private final ObjectNode json;
+
+    TokenizerDefinition(TokenizerFile file) {
+        json = file.json().deepCopy();
+        json.putNull("truncation").putNull("padding").putNull("post_processor");
+        ObjectNode model = (ObjectNode) json.path("model");
+        if (model.has("dropout")) {
+            model.putNull("dropout");
+        }
+        hideSpecialTokens(model);
+    }
+
+    String text() {
+        return json.toString();
+    }
+
+    /** Switches off the space that is put before a text, and says whether there was one. */
+    boolean dropLeadingSpace() {
+        boolean normalized = dropLeadingSpace(json.path("normalizer"));
+        return dropLeadingSpace(json.path("pre_tokenizer")) || normalized;
+    }
+
+    private static boolean dropLeadingSpace(JsonNode node) {
+        if (!(node instanceof ObjectNode step)) {
+            return false;
+        }
+        JsonNode before = step.deepCopy();
+        switch (step.path("type").asText()) {
+            case "ByteLevel" -> step.put("add_prefix_space", false);
+            case "Metaspace" -> step.put("prepend_scheme", "never").remove("add_prefix_space");
+            case "Prepend" -> step.removeAll().put("type", "Sequence").putArray("normalizers");
+            default -> {
+                step.path("normalizers").forEach(TokenizerDefinition::dropLeadingSpace);
+                step.path("pretokenizers").forEach(TokenizerDefinition::dropLeadingSpace);
+            }
+        }
+        return !step.equals(before);
+    }
+
+    private void hideSpecialTokens(ObjectNode model) {
+        Map<String, Integer> modelIds = TokenizerFile.modelIds(json);
+        for (Iterator<JsonNode> added = json.path("added_tokens").iterator(); added.hasNext(); ) {
+            if (added.next() instanceof ObjectNode token
+                    && token.path("special").asBoolean()) {
+                String spelling = token.path("content").asText();
+                Integer id = modelIds.get(spelling);
+                if (id == null) {
+                    // The library numbers these by their order, so removing one would renumber the rest.
+                    token.put("content", HIDDEN + spelling).put("normalized", false);
+                } else {
+                    added.remove();
+                    hideInModel(model, spelling, id);
+                }
+            }
+        }
+    }
+
+    /** Unigram and WordPiece would find a special token as an ordinary piece. BPE finds only what its merges build. */
+    private static void hideInModel(ObjectNode model, String spelling, int id) {
+        if (model.path("vocab").path(id) instanceof ArrayNode piece) {
+            piece.set(0, HIDDEN + spelling);
+        } else if (!model.has("merges") && model.path("vocab") instanceof ObjectNode vocab) {
+            vocab.put(HIDDEN + spelling, id).remove(spelling);
+            if (model.path("unk_token").asText().equals(spelling)) {
+                model.put("unk_token", HIDDEN + spelling);
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.melisma.djl;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.melisma.error.UsageFailure;
+import io.melisma.random.Hashes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A parsed tokenizer.json.
+ *
+ * @param companions the files beside it that name its special tokens, the one that counts most first
+ * @param ids every token, added ones included
+ */
+record TokenizerFile(Path path, String digest, JsonNode json, List<JsonNode> companions, Map<String, Integer> ids) {
+    static final String NAME = "tokenizer.json";
+    static final List<String> COMPANIONS = List.of("tokenizer_config.json", "special_tokens_map.json");
+
+    /** Scores must be written again digit for digit, or ties between segmentations could fall otherwise. */
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build();
+
+    static TokenizerFile read(Path path) {
+        byte[] bytes = bytes(path);
+        JsonNode json = parse(path, bytes);
+        Map<String, Integer> ids = modelIds(json);
+        if (ids.isEmpty()) {
+            throw bad(path, "it has no `model.vocab`. Name a tokenizer.json of the Hugging Face tokenizers library.");
+        }
+        json.path("added_tokens")
+                .forEach(token ->
+                        ids.put(token.path("content").asText(), token.path("id").asInt()));
+        // A file of another name may share its folder with the files of a different tokenizer.
+        List<JsonNode> companions = COMPANIONS.stream()
+                .map(path::resolveSibling)
+                .filter(file -> path.endsWith(NAME) && Files.exists(file))
+                .map(file -> parse(file, bytes(file)))
+                .toList();
+        return new TokenizerFile(path, Hashes.contentId(bytes), json, companions, ids);
+    }
+
+    /** The tokens of the model itself: a list of pieces and scores for Unigram, and a mapping for the others. */
+    static Map<String, Integer> modelIds(JsonNode json) {
+        JsonNode vocab = json.path("model").path("vocab");
+        Map<String, Integer> ids = new HashMap<>();
+        for (int id = 0; vocab.isArray() && id < vocab.size(); id++) {
+            ids.put(vocab.path(id).path(0).asText(), id);
+        }
+        vocab.properties()
+                .forEach(entry -> ids.put(entry.getKey(), entry.getValue().asInt()));
+        return ids;
+    }
+
+    int size() {
+        return ids.values().stream().mapToInt(id -> id).max().orElseThrow() + 1;
+    }
+
+    static UsageFailure bad(Path path, String problem) {
+        return new UsageFailure("bad_tokenizer", "cannot use %s: %s".formatted(path, problem));
+    }
+
+    private static byte[] bytes(Path path) {
+        try {
+            return Files.readAllBytes(path);
+        } catch (NoSuchFileException e) {
+            throw new UsageFailure(
+                    "file_not_found",
+                    "%s does not exist. In Python, a fast tokenizer's save_pretrained writes it.".formatted(path));
+        } catch (IOException e) {
+            throw bad(path, e.toString());
+        }
+    }
+
+    private static JsonNode parse(Path path, byte[] bytes) {
+        try {
+            return JSON.readTree(bytes);
+        } catch (JsonProcessingException e) {
+            JsonLocation location = e.getLocation();
+            throw bad(
+                    path,
+                    "it is not valid JSON at line %d. Save or download it again."
+                            .formatted(location == null ? 1 : location.getLineNr()));
+        } catch (IOException e) {
+            throw bad(path, e.toString());
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package io.melisma.kinds.sentences;
+
+import io.melisma.settings.Section;
+import io.melisma.text.Docifier;
+import java.time.Duration;
+import java.util.Optional;
+
+/** A {@code docify} section. */
+record DocifySettings(Docifier rule, Unit unit, Optional<Duration> closeAfter) {
+    /** What {@code doc_length} counts. */
+    enum Unit {
+        WORDS,
+        SUBWORDS
+    }
+
+    static Optional<DocifySettings> read(Section pipeline) {
+        if (pipeline.isScalar("docify")) {
+            return pipeline.bool("docify")
+                    .filter(on -> on)
+                    .map(on ->
+                            new DocifySettings(rule(Optional.empty(), Optional.empty()), Unit.WORDS, Optional.empty()));
+        }
+        if (!pipeline.has("docify")) {
+            return Optional.empty();
+        }
+        Section docify = pipeline.section("docify").allow("doc_length", "max_context", "unit", "close_after");
+        Unit unit = docify.choice("unit", Unit.class).orElse(Unit.WORDS);
+        if (unit == Unit.SUBWORDS && !pipeline.has("subwords")) {
+            throw docify.error("unit", "there are no subwords to count. Add `subwords`, or write `unit: words`.");
+        }
+        return Optional.of(new DocifySettings(
+                rule(docify.integer("doc_length", 0, 1 << 24), docify.integer("max_context", 0, 1 << 24)),
+                unit,
+                docify.duration("close_after")));
+    }
+
+    private static Docifier rule(Optional<Integer> docLength, Optional<Integer> maxContext) {
+        return new Docifier(docLength.orElse(200), maxContext.orElse(1));
+    }
+}

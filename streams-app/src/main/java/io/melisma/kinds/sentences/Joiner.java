@@ -1,0 +1,145 @@
+package io.melisma.kinds.sentences;
+
+import io.melisma.pipeline.Piece;
+import io.melisma.pipeline.Stage;
+import io.melisma.tensor.PackedInts;
+import io.melisma.text.Docifier;
+import io.melisma.vocab.WordList;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Joins sentences into one row, with a separator between them that is one word and one subword. */
+final class Joiner implements Stage.Documents {
+    private final Language source;
+    private final Language target;
+    private final DocifySettings settings;
+
+    Joiner(Language source, Language target, DocifySettings settings) {
+        this.source = source;
+        this.target = target;
+        this.settings = settings;
+    }
+
+    @Override
+    public Piece join(List<Piece> parts) {
+        Piece first = parts.get(0);
+        if (parts.size() == 1) {
+            return first;
+        }
+        int[] extents = StoredRow.extents(first);
+        for (Piece part : parts.subList(1, parts.size())) {
+            extents = extents(extents, StoredRow.extents(part));
+        }
+        return new Piece(
+                first.origins(),
+                first.split(),
+                first.epoch(),
+                1,
+                StoredRow.arrays(
+                        StoredRow.position(first),
+                        extents,
+                        join(source, parts, extents),
+                        isParallel(extents) ? join(target, parts, extents) : StoredRow.Half.NONE));
+    }
+
+    @Override
+    public Optional<Duration> closeAfter() {
+        return settings.closeAfter();
+    }
+
+    /** The extents of two rows once they are joined. */
+    int[] extents(int[] first, int[] second) {
+        int[] joined = new int[Side.SLOTS];
+        addUp(source, first, second, joined);
+        if (isParallel(first)) {
+            addUp(target, first, second, joined);
+            joined[Side.PARALLEL_SLOT] = 1;
+        }
+        return joined;
+    }
+
+    /** Whether a row is within {@code max_length} on both sides. */
+    boolean allows(int[] extents) {
+        return allows(source, extents) && allows(target, extents);
+    }
+
+    /** A row's size in the unit of {@code doc_length}. */
+    Docifier.Size size(int[] extents, int separators) {
+        boolean parallel = isParallel(extents);
+        return new Docifier.Size(length(source, extents), parallel ? length(target, extents) : 0, parallel, separators);
+    }
+
+    private int length(Language language, int[] extents) {
+        return settings.unit() == DocifySettings.Unit.WORDS
+                ? extents[language.side().wordSlot]
+                : extents[language.side().subwordSlot] - language.specialsPerRow();
+    }
+
+    private static boolean isParallel(int[] extents) {
+        return extents[Side.PARALLEL_SLOT] > 0;
+    }
+
+    private static boolean allows(Language language, int[] extents) {
+        SubwordTable table = language.subwords();
+        return table == null || extents[language.side().subwordSlot] <= table.maxLength();
+    }
+
+    private static void addUp(Language language, int[] first, int[] second, int[] joined) {
+        int words = language.side().wordSlot;
+        joined[words] = first[words] + 1 + second[words];
+        if (language.subwords() != null) {
+            int subwords = language.side().subwordSlot;
+            joined[subwords] = first[subwords] + 1 + second[subwords] - language.specialsPerRow();
+        }
+    }
+
+    private static StoredRow.Half join(Language language, List<Piece> parts, int[] extents) {
+        Side side = language.side();
+        WordList list = language.words();
+        PackedInts words = list == null ? PackedInts.EMPTY : joinWords(language, list, parts, extents[side.wordSlot]);
+        SubwordTable table = language.subwords();
+        if (table == null) {
+            return new StoredRow.Half(PackedInts.EMPTY, PackedInts.EMPTY, words);
+        }
+        int[] ids = new int[extents[side.subwordSlot]];
+        int[] columns = new int[ids.length];
+        int at = 0;
+        int wordsBefore = 0;
+        for (int i = 0; i < parts.size(); i++) {
+            StoredRow.Half half = StoredRow.half(parts.get(i), side);
+            boolean last = i == parts.size() - 1;
+            int from = i == 0 ? 0 : table.specials().start().size();
+            int count = half.subwords().length()
+                    - from
+                    - (last ? 0 : table.specials().end().size());
+            half.subwords().copyTo(from, ids, at, count);
+            half.columns().copyTo(from, columns, at, count);
+            for (int end = at + count; at < end; at++) {
+                columns[at] += wordsBefore;
+            }
+            wordsBefore += StoredRow.extent(parts.get(i), side.wordSlot) + 1;
+            if (!last) {
+                ids[at] = table.specials().separator();
+                columns[at++] = wordsBefore;
+            }
+        }
+        return new StoredRow.Half(
+                PackedInts.pack(table.idType(), ids, at), PackedInts.pack(table.columnType(), columns, at), words);
+    }
+
+    private static PackedInts joinWords(Language language, WordList list, List<Piece> parts, int length) {
+        int separator = list.id(Docifier.SEPARATOR);
+        int[] ids = new int[length];
+        int at = 0;
+        for (Piece part : parts) {
+            PackedInts words = StoredRow.half(part, language.side()).words();
+            words.copyTo(0, ids, at, words.length());
+            at += words.length();
+            if (at < length) {
+                ids[at++] = separator;
+            }
+        }
+        return PackedInts.pack(language.wordType(), ids, length);
+    }
+}

@@ -1,0 +1,159 @@
+package io.melisma.kinds.sentences;
+
+import io.melisma.input.SentenceInput;
+import io.melisma.pipeline.Batch;
+import io.melisma.pipeline.Codec;
+import io.melisma.pipeline.Fingerprint;
+import io.melisma.pipeline.Layout;
+import io.melisma.pipeline.Pipeline;
+import io.melisma.pipeline.Stage;
+import io.melisma.pipeline.TensorForm;
+import io.melisma.text.Docifier;
+import io.melisma.text.SubwordTokenizer.Specials;
+import io.melisma.vocab.WordList;
+import io.melisma.vocab.WordSettings;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** A sentences pipeline with its tables loaded. It owns the tokenizers. */
+final class SentencePipeline implements Pipeline<SentenceInput> {
+    private final SentenceSettings settings;
+    private final Language source;
+    private final Language target;
+    private final List<Language> languages;
+    private final TensorForm form;
+    private final Layout layout;
+
+    SentencePipeline(SentenceSettings settings, Language source, Language target, TensorForm form) {
+        this.settings = settings;
+        this.source = source;
+        this.target = target;
+        this.languages = List.of(source, target);
+        this.form = form;
+        this.layout = new SentenceLayout(languages, form);
+    }
+
+    @Override
+    public Stage<SentenceInput> newStage() {
+        SentenceStage sentences = new SentenceStage(source, target, settings.wordSplit());
+        return settings.docify()
+                .<Stage<SentenceInput>>map(
+                        docify -> new DocumentStage(sentences, new Joiner(source, target, docify), docify.rule()))
+                .orElse(sentences);
+    }
+
+    @Override
+    public Layout layout() {
+        return layout;
+    }
+
+    @Override
+    public void describe(Fingerprint fingerprint) {
+        fingerprint.add("word_split", label(settings.wordSplit())).add("tensors", label(form));
+        settings.docify()
+                .ifPresent(docify -> fingerprint
+                        .add("doc_length", docify.rule().docLength())
+                        .add("max_context", docify.rule().maxContext())
+                        .add("unit", label(docify.unit())));
+        for (Language language : languages) {
+            SubwordTable table = language.subwords();
+            if (table != null) {
+                Specials specials = table.specials();
+                fingerprint
+                        .add(language.side().subwords, table.tokenizer().digest())
+                        .addAll(
+                                "start",
+                                specials.start().stream().map(String::valueOf).toList())
+                        .addAll(
+                                "end",
+                                specials.end().stream().map(String::valueOf).toList())
+                        .add("separator", specials.separator())
+                        .add("unknown", specials.unknown())
+                        .add("pad", specials.pad())
+                        .add("max_length", table.maxLength())
+                        .add("too_long", label(table.settings().tooLong()));
+            }
+            WordList list = language.words();
+            if (list != null) {
+                fingerprint.addAll(language.side().words, list.tokens());
+            }
+        }
+    }
+
+    @Override
+    public Map<String, Object> manifest() {
+        Map<String, Object> manifest = new LinkedHashMap<>();
+        for (Language language : languages) {
+            SubwordTable table = language.subwords();
+            if (table != null) {
+                manifest.put(language.side().subwords, manifest(table));
+            }
+            WordList list = language.words();
+            if (list != null) {
+                WordSettings words = settings.tables(language.side()).words().orElseThrow();
+                manifest.put(language.side().words, manifest(list, words));
+            }
+        }
+        return manifest;
+    }
+
+    @Override
+    public Map<String, Codec> codecs() {
+        Map<String, Codec> codecs = new LinkedHashMap<>();
+        for (Language language : languages) {
+            if (language.subwords() != null) {
+                codecs.put(language.side().subwords, SideCodec.ofSubwords(language, settings.wordSplit()));
+            }
+            if (language.words() != null) {
+                codecs.put(language.side().words, SideCodec.ofWords(language, settings.wordSplit()));
+            }
+        }
+        return codecs;
+    }
+
+    @Override
+    public String show(Batch batch, int row) {
+        return RowText.show(languages, batch, row);
+    }
+
+    @Override
+    public void close() {
+        for (Language language : languages) {
+            SubwordTable table = language.subwords();
+            if (table != null) {
+                table.tokenizer().close();
+            }
+        }
+    }
+
+    private static Map<String, Object> manifest(SubwordTable table) {
+        Specials specials = table.specials();
+        Map<String, Object> entry = new LinkedHashMap<>();
+        entry.put("size", table.tokenizer().size());
+        entry.put("pad_id", specials.pad());
+        entry.put("unknown_id", specials.unknown());
+        entry.put("separator_id", specials.separator());
+        entry.put("start_ids", specials.start());
+        entry.put("end_ids", specials.end());
+        table.settings().maxLength().ifPresent(length -> entry.put("max_length", length));
+        return entry;
+    }
+
+    private Map<String, Object> manifest(WordList list, WordSettings words) {
+        Map<String, Object> entry = new LinkedHashMap<>();
+        entry.put("size", list.size());
+        entry.put("pad_id", WordList.PAD);
+        entry.put("unknown_id", WordList.UNKNOWN);
+        settings.docify().ifPresent(docify -> entry.put("separator_id", list.id(Docifier.SEPARATOR)));
+        entry.put("start_id", WordList.START);
+        entry.put("end_id", WordList.END);
+        entry.put("embedding_dim", words.embeddingDim());
+        return entry;
+    }
+
+    private static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+}

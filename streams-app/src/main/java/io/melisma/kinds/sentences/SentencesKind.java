@@ -1,0 +1,69 @@
+package io.melisma.kinds.sentences;
+
+import io.melisma.input.InputType;
+import io.melisma.input.SentenceInput;
+import io.melisma.pipeline.Fit;
+import io.melisma.pipeline.Kind;
+import io.melisma.pipeline.Pipeline;
+import io.melisma.settings.Section;
+import io.melisma.text.SubwordTokenizers;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Sentences, alone or with their translations, as subwords aligned to words and as word ids. */
+public final class SentencesKind implements Kind<SentenceInput> {
+    private final Section section;
+    private final SentenceSettings settings;
+    private final SubwordTokenizers tokenizers;
+
+    public SentencesKind(Section section, SubwordTokenizers tokenizers) {
+        this.section = section;
+        this.settings = SentenceSettings.read(section);
+        this.tokenizers = tokenizers;
+    }
+
+    @Override
+    public String name() {
+        return "sentences";
+    }
+
+    @Override
+    public InputType inputType() {
+        return InputType.SENTENCE;
+    }
+
+    @Override
+    public Class<SentenceInput> inputClass() {
+        return SentenceInput.class;
+    }
+
+    @Override
+    public List<Path> missingFiles() {
+        return settings.wordFiles().stream().filter(file -> !Files.exists(file)).toList();
+    }
+
+    @Override
+    public Pipeline<SentenceInput> load(Options options) {
+        TableLoader loader = new TableLoader(settings, tokenizers);
+        try {
+            return new SentencePipeline(
+                    settings, loader.load(Side.SOURCE), loader.load(Side.TARGET), options.tensors());
+        } catch (RuntimeException e) {
+            loader.abandon();
+            throw e;
+        }
+    }
+
+    @Override
+    public Fit<SentenceInput> fit() {
+        if (settings.wordLists().isEmpty()) {
+            throw section.error(
+                    "nothing_to_fit",
+                    "words",
+                    "there is nothing to fit, since the tokenizer brings its own vocabulary. "
+                            + "For word ids too, add `words: {type: random, vocab_file: FILE}`.");
+        }
+        return new WordListFit(settings);
+    }
+}

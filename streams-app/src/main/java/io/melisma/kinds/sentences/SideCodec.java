@@ -1,0 +1,95 @@
+package io.melisma.kinds.sentences;
+
+import io.melisma.error.Failure;
+import io.melisma.error.Rejection;
+import io.melisma.pipeline.Codec;
+import io.melisma.text.Docifier;
+import io.melisma.text.SubwordTokenizer.Specials;
+import io.melisma.text.WordSplit;
+import io.melisma.vocab.WordList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** Between text and the ids of one table. Encoding gives what a row would hold; decoding leaves out start, end and padding. */
+final class SideCodec implements Codec {
+    private final Language language;
+    private final WordSplit split;
+
+    private SideCodec(Language language, WordSplit split) {
+        this.language = language;
+        this.split = split;
+    }
+
+    static Codec ofSubwords(Language language, WordSplit split) {
+        return new SideCodec(new Language(language.side(), language.subwords(), null, language.joined()), split);
+    }
+
+    static Codec ofWords(Language language, WordSplit split) {
+        return new SideCodec(new Language(language.side(), null, language.words(), language.joined()), split);
+    }
+
+    @Override
+    public int[] encode(String text) {
+        try {
+            SideEncoder encoder = new SideEncoder(language, split);
+            encoder.read(language.side().checked(text));
+            StoredRow.Half half = encoder.encode(new int[Side.SLOTS]);
+            if (encoder.wasCut()) {
+                throw new Failure(
+                        Rejection.Reason.ROW_TOO_LONG.label(),
+                        "the text is longer than subwords.max_length allows. Shorten it, or raise that.");
+            }
+            return (language.subwords() != null ? half.subwords() : half.words()).toArray();
+        } catch (Rejection e) {
+            throw new Failure(e.reason().label(), String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    @Override
+    public String decode(int[] ids) {
+        SubwordTable table = language.subwords();
+        return table != null ? decode(table, ids) : decode(Objects.requireNonNull(language.words()), ids);
+    }
+
+    private String decode(SubwordTable table, int[] ids) {
+        check(ids, table.tokenizer().size());
+        Specials specials = table.specials();
+        List<String> sentences = new ArrayList<>();
+        int from = 0;
+        for (int at = 0; at <= ids.length; at++) {
+            if (at == ids.length || ids[at] == specials.separator()) {
+                int[] sentence = Arrays.stream(ids, from, at)
+                        .filter(id -> id != specials.pad()
+                                && !specials.start().contains(id)
+                                && !specials.end().contains(id))
+                        .toArray();
+                if (sentence.length > 0) {
+                    sentences.add(table.tokenizer().decode(sentence).strip());
+                }
+                from = at + 1;
+            }
+        }
+        return String.join(language.joined() ? " " + Docifier.SEPARATOR + " " : " ", sentences);
+    }
+
+    private static String decode(WordList list, int[] ids) {
+        check(ids, list.size());
+        return Arrays.stream(ids)
+                .filter(id -> id != WordList.PAD && id != WordList.START && id != WordList.END)
+                .mapToObj(list.tokens()::get)
+                .collect(Collectors.joining(" "));
+    }
+
+    private static void check(int[] ids, int size) {
+        for (int id : ids) {
+            if (id < 0 || id >= size) {
+                throw new Failure(
+                        Rejection.Reason.UNKNOWN_ID.label(),
+                        "the id %d is not in the vocabulary, whose ids run from 0 to %d.".formatted(id, size - 1));
+            }
+        }
+    }
+}

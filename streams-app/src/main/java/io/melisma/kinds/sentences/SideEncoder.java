@@ -1,0 +1,122 @@
+package io.melisma.kinds.sentences;
+
+import io.melisma.error.Rejection;
+import io.melisma.tensor.PackedInts;
+import io.melisma.text.Aligner;
+import io.melisma.text.Docifier;
+import io.melisma.text.WordSplit;
+import io.melisma.text.Words;
+import io.melisma.vocab.WordList;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one side of one sentence at a time into ids. Its buffers are reused, so it serves one thread. */
+final class SideEncoder {
+    private final Language language;
+    private final Words words;
+    private final @Nullable Aligner aligner;
+    private int[] wordIds = new int[64];
+    private boolean cut;
+    private int seen;
+    private int unknown;
+
+    SideEncoder(Language language, WordSplit split) {
+        SubwordTable subwords = language.subwords();
+        this.language = language;
+        this.words = new Words(split);
+        this.aligner = subwords == null ? null : new Aligner(subwords.encoder());
+    }
+
+    /** Takes a new sentence, and says whether it has words. */
+    boolean read(String text) {
+        cut = false;
+        seen = 0;
+        unknown = 0;
+        return words.split(text).count() > 0;
+    }
+
+    /** Encodes the sentence, and writes how far it reaches into this side's slots of {@code extents}. */
+    StoredRow.Half encode(int[] extents) {
+        PackedInts subwords = PackedInts.EMPTY;
+        PackedInts columns = PackedInts.EMPTY;
+        SubwordTable table = language.subwords();
+        if (table != null && aligner != null) {
+            align(table, aligner);
+            subwords = PackedInts.pack(table.idType(), aligner.ids(), aligner.length());
+            columns = PackedInts.pack(table.columnType(), aligner.columns(), aligner.length());
+            tally(aligner.ids(), aligner.length(), table.specials().unknown());
+            seen -= table.specials().perRow();
+        }
+        extents[language.side().subwordSlot] = subwords.length();
+        extents[language.side().wordSlot] = words.count();
+        WordList list = language.words();
+        return new StoredRow.Half(subwords, columns, list == null ? PackedInts.EMPTY : lookUp(list));
+    }
+
+    /** How many of the words are separators that the text itself holds. */
+    int separators() {
+        int separators = 0;
+        for (int word = 0; word < words.count(); word++) {
+            separators += words.is(word, Docifier.SEPARATOR) ? 1 : 0;
+        }
+        return separators;
+    }
+
+    boolean wasCut() {
+        return cut;
+    }
+
+    /** The number of words if there is a word list, else of subwords. */
+    int seen() {
+        return seen;
+    }
+
+    int unknown() {
+        return unknown;
+    }
+
+    private void align(SubwordTable table, Aligner sentence) {
+        sentence.encode(words);
+        for (int word = 0; language.joined() && word < words.count(); word++) {
+            if (words.is(word, Docifier.SEPARATOR)) {
+                sentence.makeSeparator(word);
+            }
+        }
+        int fitting = sentence.wordsWithin(table.maxLength());
+        cut = fitting < words.count();
+        boolean cutting = table.settings().tooLong() == SubwordSettings.TooLong.CUT;
+        if (cut && (!cutting || fitting == 0)) {
+            sentence.layOut(words.count());
+            throw new Rejection(
+                    Rejection.Reason.ROW_TOO_LONG,
+                    "%s has %d subwords, but subwords.max_length is %d%s"
+                            .formatted(
+                                    language.side().field,
+                                    sentence.length(),
+                                    table.maxLength(),
+                                    cutting
+                                            ? ", and not even its first word fits. Raise it."
+                                            : ". Raise it, set `too_long: cut`, or send shorter sentences."));
+        }
+        words.keep(fitting);
+        sentence.layOut(fitting);
+    }
+
+    private PackedInts lookUp(WordList list) {
+        if (words.count() > wordIds.length) {
+            wordIds = new int[2 * words.count()];
+        }
+        for (int word = 0; word < words.count(); word++) {
+            wordIds[word] = list.id(words.chars(), words.start(word), words.end(word));
+        }
+        tally(wordIds, words.count(), WordList.UNKNOWN);
+        return PackedInts.pack(language.wordType(), wordIds, words.count());
+    }
+
+    private void tally(int[] ids, int count, int unknownId) {
+        seen = count;
+        unknown = 0;
+        for (int i = 0; i < count; i++) {
+            unknown += ids[i] == unknownId ? 1 : 0;
+        }
+    }
+}

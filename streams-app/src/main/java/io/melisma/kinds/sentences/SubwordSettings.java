@@ -1,0 +1,44 @@
+package io.melisma.kinds.sentences;
+
+import io.melisma.settings.Section;
+import io.melisma.text.SubwordTokenizers.Source;
+import java.util.Optional;
+
+/**
+ * A {@code subwords} section.
+ *
+ * @param section where it was read, for errors that only show once the tokenizer is open
+ */
+record SubwordSettings(Section section, Source source, Optional<Integer> maxLength, TooLong tooLong, int cachedWords) {
+    enum TooLong {
+        REJECT,
+        CUT
+    }
+
+    /** Each key that is left out is taken from {@code inherited}, the source language's section. */
+    static SubwordSettings read(Section section, Optional<SubwordSettings> inherited) {
+        section.allow("tokenizer", "revision", "max_length", "too_long", "cache_words");
+        Source named = section.string("tokenizer")
+                .filter(name -> !name.isBlank())
+                .map(name -> new Source(name, section.path("tokenizer").orElseThrow(), "main"))
+                .or(() -> inherited.map(SubwordSettings::source))
+                .orElseThrow(() -> section.missing(
+                        "tokenizer",
+                        "Name a tokenizer.json, its folder, or a model such as FacebookAI/xlm-roberta-base."));
+        Optional<Integer> maxLength =
+                section.integer("max_length", 2, 1 << 24).or(() -> inherited.flatMap(SubwordSettings::maxLength));
+        Optional<TooLong> tooLong = section.choice("too_long", TooLong.class);
+        if (tooLong.isPresent() && maxLength.isEmpty()) {
+            throw section.error("too_long", "has no effect without `max_length`. Set that too, or remove this key.");
+        }
+        return new SubwordSettings(
+                section,
+                new Source(
+                        named.name(), named.path(), section.string("revision").orElse(named.revision())),
+                maxLength,
+                tooLong.or(() -> inherited.map(SubwordSettings::tooLong)).orElse(TooLong.REJECT),
+                section.integer("cache_words", 0, 1 << 26)
+                        .or(() -> inherited.map(SubwordSettings::cachedWords))
+                        .orElse(1 << 18));
+    }
+}

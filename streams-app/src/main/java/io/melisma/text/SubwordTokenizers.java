@@ -1,0 +1,18 @@
+package io.melisma.text;
+
+import java.nio.file.Path;
+
+/** Opens tokenizers. */
+public interface SubwordTokenizers {
+    /** Raises a {@code Failure} that says what is wrong with the source. */
+    SubwordTokenizer open(Source source);
+
+    /**
+     * Where a tokenizer comes from.
+     *
+     * @param name as the user wrote it: a path, or a model's name on the Hugging Face hub
+     * @param path the name taken as a path; if something is there, the hub is not asked
+     * @param revision a branch, tag or commit on the hub
+     */
+    record Source(String name, Path path, String revision) {}
+}

@@ -1,0 +1,68 @@
+package io.melisma.text;
+
+import java.util.Arrays;
+
+/**
+ * Gives each word its subwords, at least one. They depend only on the word and on whether a gap precedes it, so they
+ * are cached. Threads share one encoder.
+ */
+public final class WordEncoder {
+    /** Put before each word, to take up the space that a tokenizer adds to the start of a text. */
+    private static final String MARKER = "|";
+
+    private static final int[] MISSING = {};
+
+    private final SubwordTokenizer tokenizer;
+    private final WordCache cache;
+    private final int[] marker;
+
+    public WordEncoder(SubwordTokenizer tokenizer, int cachedWords) {
+        this.tokenizer = tokenizer;
+        this.cache = new WordCache(cachedWords);
+        this.marker = tokenizer.encode(MARKER)[0];
+    }
+
+    public SubwordTokenizer tokenizer() {
+        return tokenizer;
+    }
+
+    /** Sets {@code ids[i]} to the subwords of word {@code i}. Those arrays are shared, and must not be changed. */
+    void encode(Words words, int[][] ids) {
+        int misses = 0;
+        for (int word = 0; word < words.count(); word++) {
+            int[] cached = cache.get(words, word);
+            ids[word] = cached == null ? MISSING : cached;
+            misses += cached == null ? 1 : 0;
+        }
+        if (misses > 0) {
+            encodeMissing(words, ids, misses);
+        }
+    }
+
+    private void encodeMissing(Words words, int[][] ids, int misses) {
+        int[] missing = new int[misses];
+        String[] texts = new String[misses];
+        int miss = 0;
+        for (int word = 0; word < words.count(); word++) {
+            if (ids[word].length == 0) {
+                missing[miss] = word;
+                texts[miss++] = MARKER + (words.hasGap(word) ? " " : "") + words.form(word);
+            }
+        }
+        int[][] marked = tokenizer.encode(texts);
+        for (int i = 0; i < misses; i++) {
+            ids[missing[i]] = withoutMarker(texts[i], marked[i]);
+            cache.put(words, missing[i], ids[missing[i]]);
+        }
+    }
+
+    private int[] withoutMarker(String text, int[] marked) {
+        // The marker can fuse with the word, as in an entry "|-". Dropping that id would lose text.
+        boolean apart =
+                marked.length >= marker.length && Arrays.equals(marked, 0, marker.length, marker, 0, marker.length);
+        int[] ids = apart
+                ? Arrays.copyOfRange(marked, marker.length, marked.length)
+                : tokenizer.encodeAsIs(text.substring(MARKER.length()));
+        return ids.length > 0 ? ids : new int[] {tokenizer.specials().unknown()};
+    }
+}

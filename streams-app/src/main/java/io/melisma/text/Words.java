@@ -1,0 +1,91 @@
+package io.melisma.text;
+
+import java.util.Arrays;
+
+/**
+ * The words of one sentence at a time, as ordered spans that cover everything but whitespace. Its buffers are reused,
+ * so it serves one thread. Offsets count UTF-16 units, and never fall inside a surrogate pair.
+ */
+public final class Words {
+    private final WordSplit rule;
+    private final NltkCuts cuts = new NltkCuts();
+    private char[] chars = new char[256];
+    private int[] starts = new int[64];
+    private int[] ends = new int[64];
+    private int count;
+
+    public Words(WordSplit rule) {
+        this.rule = rule;
+    }
+
+    /** Replaces the words with those of {@code sentence}. */
+    public Words split(String sentence) {
+        int length = sentence.length();
+        if (length > chars.length) {
+            chars = new char[Math.max(length, 2 * chars.length)];
+        }
+        sentence.getChars(0, length, chars, 0);
+        boolean cutting = rule == WordSplit.NLTK;
+        if (cutting) {
+            cuts.find(chars, length);
+        }
+        count = 0;
+        int at = 0;
+        while (at < length) {
+            int start = at++;
+            if (!Whitespace.is(chars[start])) {
+                while (at < length && !Whitespace.is(chars[at]) && !(cutting && cuts.isBefore(at))) {
+                    at++;
+                }
+                add(start, at);
+            }
+        }
+        return this;
+    }
+
+    public int count() {
+        return count;
+    }
+
+    /** The sentence itself, not a copy; valid until the next {@link #split}. */
+    public char[] chars() {
+        return chars;
+    }
+
+    public int start(int word) {
+        return starts[word];
+    }
+
+    public int end(int word) {
+        return ends[word];
+    }
+
+    public String form(int word) {
+        return new String(chars, starts[word], ends[word] - starts[word]);
+    }
+
+    /** Whether the word is the first or follows whitespace. */
+    public boolean hasGap(int word) {
+        return word == 0 || ends[word - 1] < starts[word];
+    }
+
+    public boolean is(int word, String form) {
+        return ends[word] - starts[word] == form.length()
+                && chars[starts[word]] == form.charAt(0)
+                && form(word).equals(form);
+    }
+
+    /** Keeps only the first words. */
+    public void keep(int words) {
+        count = Math.min(count, words);
+    }
+
+    private void add(int start, int end) {
+        if (count == starts.length) {
+            starts = Arrays.copyOf(starts, 2 * count);
+            ends = Arrays.copyOf(ends, 2 * count);
+        }
+        starts[count] = start;
+        ends[count++] = end;
+    }
+}

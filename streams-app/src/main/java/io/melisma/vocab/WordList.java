@@ -1,0 +1,159 @@
+package io.melisma.vocab;
+
+import io.melisma.error.Failure;
+import io.melisma.text.Whitespace;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Word ids from a file with one word a line, numbered as MMF does: four special tokens, then every line, whatever it
+ * holds. Trained models depend on those numbers, so an odd line gives a warning and never renumbers the rest.
+ */
+public final class WordList {
+    public static final List<String> SPECIALS = List.of("<pad>", "<s>", "</s>", "<unk>");
+    public static final int PAD = 0;
+    public static final int START = 1;
+    public static final int END = 2;
+    public static final int UNKNOWN = 3;
+
+    private static final String BYTE_ORDER_MARK = "\uFEFF";
+    private static final int FREE = -1;
+
+    private final List<String> tokens;
+    private final char[][] spellings;
+    private final int[] slots;
+
+    private WordList(List<String> tokens) {
+        this.tokens = List.copyOf(tokens);
+        spellings = tokens.stream().map(String::toCharArray).toArray(char[][]::new);
+        slots = new int[Integer.highestOneBit(tokens.size()) * 4];
+        Arrays.fill(slots, FREE);
+        for (int id = 0; id < spellings.length; id++) {
+            int slot = slot(spellings[id], 0, spellings[id].length);
+            boolean special = slots[slot] != FREE && slots[slot] < SPECIALS.size();
+            if (!special && spellings[id].length > 0) {
+                slots[slot] = id;
+            }
+        }
+    }
+
+    public static WordList read(Path file) {
+        String text = text(file);
+        List<String> tokens = new ArrayList<>(SPECIALS);
+        text.substring(text.startsWith(BYTE_ORDER_MARK) ? 1 : 0)
+                .lines()
+                .map(Whitespace::strip)
+                .forEach(tokens::add);
+        return new WordList(tokens);
+    }
+
+    /** Writes words that hold no whitespace, so that {@link #read} gives them back. */
+    public static void write(List<String> words, OutputStream out) throws IOException {
+        boolean shielded = !words.isEmpty() && words.get(0).startsWith(BYTE_ORDER_MARK);
+        StringBuilder text = new StringBuilder(shielded ? BYTE_ORDER_MARK : "");
+        words.forEach(word -> text.append(word).append('\n'));
+        out.write(text.toString().getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** This list if it has the word, else a list with the word added at the end. */
+    public WordList including(String word) {
+        if (id(word) != UNKNOWN) {
+            return this;
+        }
+        List<String> longer = new ArrayList<>(tokens);
+        longer.add(word);
+        return new WordList(longer);
+    }
+
+    public int size() {
+        return tokens.size();
+    }
+
+    /** Every token, at the index that is its id. */
+    public List<String> tokens() {
+        return tokens;
+    }
+
+    public int id(String word) {
+        return id(word.toCharArray(), 0, word.length());
+    }
+
+    /** The id of exactly this span; that of its last line if the file repeats it. */
+    public int id(char[] text, int from, int to) {
+        int id = slots[slot(text, from, to)];
+        return id == FREE ? UNKNOWN : id;
+    }
+
+    /** The lines that leave an id which no word looks up. */
+    public List<Warning> warnings() {
+        List<Warning> warnings = new ArrayList<>();
+        Set<String> seen = new HashSet<>();
+        for (int line = 1; line <= tokens.size() - SPECIALS.size(); line++) {
+            String word = tokens.get(SPECIALS.size() + line - 1);
+            if (word.isEmpty()) {
+                warnings.add(new Warning("blank_line", line, "the line is blank, but still takes an id"));
+            } else if (SPECIALS.contains(word)) {
+                warnings.add(new Warning("special_token", line, "'%s' always has id %d".formatted(word, id(word))));
+            } else if (!seen.add(word)) {
+                warnings.add(
+                        new Warning("duplicate_token", line, "'%s' is repeated; its last line counts".formatted(word)));
+            }
+        }
+        return warnings;
+    }
+
+    private int slot(char[] text, int from, int to) {
+        int hash = 0;
+        for (int at = from; at < to; at++) {
+            hash = (hash + text[at]) * 0x9E3779B1;
+        }
+        int mask = slots.length - 1;
+        int slot = hash >>> Integer.numberOfLeadingZeros(mask);
+        while (slots[slot] != FREE) {
+            char[] spelling = spellings[slots[slot]];
+            if (Arrays.equals(spelling, 0, spelling.length, text, from, to)) {
+                break;
+            }
+            slot = (slot + 1) & mask;
+        }
+        return slot;
+    }
+
+    private static String text(Path file) {
+        byte[] bytes;
+        try {
+            bytes = Files.readAllBytes(file);
+        } catch (NoSuchFileException e) {
+            throw new Failure(
+                    "file_not_found",
+                    "the word list %s does not exist. Correct the path, or build it with `melisma vocab fit`."
+                            .formatted(file),
+                    e);
+        } catch (IOException e) {
+            throw new Failure("unreadable_file", "cannot read the word list %s: %s".formatted(file, e), e);
+        }
+        CharBuffer text = CharBuffer.allocate(bytes.length + 1);
+        if (StandardCharsets.UTF_8
+                .newDecoder()
+                .decode(ByteBuffer.wrap(bytes), text, true)
+                .isError()) {
+            long line = text.put('?').flip().toString().lines().count();
+            throw new Failure(
+                    "bad_encoding", "%s:%d is not valid UTF-8. Save the file as UTF-8.".formatted(file, line));
+        }
+        return text.flip().toString();
+    }
+
+    public record Warning(String kind, int line, String message) {}
+}

@@ -1,0 +1,65 @@
+package io.melisma.text;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.melisma.testing.Cases;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WordsTest {
+    private final Words words = new Words(WordSplit.NLTK);
+
+    @Test
+    void givesTheSpansOfNltk() {
+        check(Cases.conformance("align/words.jsonl"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ud-words", "ntrex-eng-words"})
+    void givesTheSpansOfNltkOnRealText(String name) {
+        check(Cases.data("sentences/" + name + ".jsonl.gz"));
+    }
+
+    @Test
+    void coversAllButWhitespaceOnceAndNeverDividesACharacter() {
+        String[] parts = {"'", "\"", "`", ".", ",", "-", "(", " ", "\t", "\u00A0", "n't", "can", "not", "s", "1", "𐐀"};
+        Random random = new Random(1);
+        for (int round = 0; round < 5000; round++) {
+            StringBuilder text = new StringBuilder();
+            random.ints(random.nextInt(round % 100 == 0 ? 900 : 12), 0, parts.length)
+                    .forEach(part -> text.append(parts[part]));
+            List<String> forms = forms(words.split(text.toString()));
+            assertThat(String.join("", forms)).isEqualTo(text.toString().replaceAll("[ \t\u00A0]", ""));
+            assertThat(forms).noneMatch(form -> form.isEmpty() || Character.isLowSurrogate(form.charAt(0)));
+        }
+    }
+
+    @Test
+    void splittingAtWhitespaceKeepsPunctuationAndZeroWidthSpaces() {
+        assertThat(forms(new Words(WordSplit.WHITESPACE).split(" don't,\u0085go\u001Fa\u200Bb.\u3000")))
+                .containsExactly("don't,", "go", "a\u200Bb.");
+    }
+
+    private void check(Path file) {
+        for (JsonNode expected : Cases.lines(file)) {
+            String sentence = expected.get("sentence").asText();
+            words.split(sentence);
+            assertThat(forms(words)).as(sentence).isEqualTo(Cases.strings(expected.get("forms")));
+            int[] spans = IntStream.range(0, words.count())
+                    .flatMap(word -> IntStream.of(words.start(word), words.end(word)))
+                    .map(offset -> sentence.codePointCount(0, offset))
+                    .toArray();
+            assertThat(spans).as(sentence).isEqualTo(Cases.ints(expected.get("spans")));
+        }
+    }
+
+    private static List<String> forms(Words words) {
+        return IntStream.range(0, words.count()).mapToObj(words::form).toList();
+    }
+}
