@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -28,23 +27,19 @@ public final class WordList {
     public static final int UNKNOWN = 3;
 
     private static final String BYTE_ORDER_MARK = "\uFEFF";
-    private static final int FREE = -1;
 
     private final List<String> tokens;
-    private final char[][] spellings;
-    private final int[] slots;
+    private final SliceTable spellings = new SliceTable();
+    private final int[] idsBySpelling;
 
     private WordList(List<String> tokens) {
         this.tokens = List.copyOf(tokens);
-        spellings = tokens.stream().map(String::toCharArray).toArray(char[][]::new);
-        slots = new int[Integer.highestOneBit(tokens.size()) * 4];
-        Arrays.fill(slots, FREE);
-        for (int id = 0; id < spellings.length; id++) {
-            int slot = slot(spellings[id], 0, spellings[id].length);
-            boolean special = slots[slot] != FREE && slots[slot] < SPECIALS.size();
-            if (!special && spellings[id].length > 0) {
-                slots[slot] = id;
-            }
+        idsBySpelling = new int[tokens.size()];
+        for (int id = 0; id < tokens.size(); id++) {
+            char[] word = tokens.get(id).toCharArray();
+            int spelling = spellings.add(word, 0, word.length);
+            // The specials were added first, so each one's spelling has its id as number.
+            idsBySpelling[spelling] = spelling < SPECIALS.size() ? spelling : word.length == 0 ? UNKNOWN : id;
         }
     }
 
@@ -91,8 +86,8 @@ public final class WordList {
 
     /** The id of exactly this span; that of its last line if the file repeats it. */
     public int id(char[] text, int from, int to) {
-        int id = slots[slot(text, from, to)];
-        return id == FREE ? UNKNOWN : id;
+        int spelling = spellings.find(text, from, to);
+        return spelling == SliceTable.ABSENT ? UNKNOWN : idsBySpelling[spelling];
     }
 
     /** The lines that leave an id which no word looks up. */
@@ -111,23 +106,6 @@ public final class WordList {
             }
         }
         return warnings;
-    }
-
-    private int slot(char[] text, int from, int to) {
-        int hash = 0;
-        for (int at = from; at < to; at++) {
-            hash = (hash + text[at]) * 0x9E3779B1;
-        }
-        int mask = slots.length - 1;
-        int slot = hash >>> Integer.numberOfLeadingZeros(mask);
-        while (slots[slot] != FREE) {
-            char[] spelling = spellings[slots[slot]];
-            if (Arrays.equals(spelling, 0, spelling.length, text, from, to)) {
-                break;
-            }
-            slot = (slot + 1) & mask;
-        }
-        return slot;
     }
 
     private static String text(Path file) {
