@@ -1,0 +1,53 @@
+package io.melisma.files;
+
+import io.melisma.input.Input;
+import io.melisma.input.InputType;
+import java.util.HashSet;
+import java.util.Set;
+
+/** What the files of one reading share. */
+final class Load {
+    private final InputType type;
+    private final ReadOptions options;
+    private final InputSink sink;
+    private final DocumentEnds documentEnds = new DocumentEnds();
+    private final Set<String> notices = new HashSet<>();
+    private boolean empty = true;
+
+    Load(InputType type, ReadOptions options, InputSink sink) {
+        this.type = type;
+        this.options = options;
+        this.sink = sink;
+    }
+
+    InputType type() {
+        return type;
+    }
+
+    ReadOptions options() {
+        return options;
+    }
+
+    DocumentEnds documentEnds() {
+        return documentEnds;
+    }
+
+    boolean isEmpty() {
+        return empty;
+    }
+
+    void record(Input input) {
+        empty = false;
+        sink.record(input);
+    }
+
+    void skipped(String reason) {
+        sink.skipped(reason);
+    }
+
+    void notice(String message) {
+        if (notices.add(message)) {
+            sink.notice(message);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.melisma.files;
+
+import io.melisma.error.UsageFailure;
+import io.melisma.files.SongsCsv.MissingCells;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * How to read files.
+ *
+ * @param target the translations, line for line
+ * @param documentLines the most lines of text that one document may have
+ */
+public record ReadOptions(
+        Optional<String> column,
+        Optional<String> idColumn,
+        Optional<Path> target,
+        int documentLines,
+        MissingCells missing) {
+    public static final ReadOptions DEFAULTS =
+            new ReadOptions(Optional.empty(), Optional.empty(), Optional.empty(), 1000, MissingCells.EMPTY);
+
+    public ReadOptions {
+        if (documentLines < 1) {
+            throw new UsageFailure("--document-lines must be 1 or more, but is %d.".formatted(documentLines));
+        }
+    }
+
+    boolean namesColumns() {
+        return column.isPresent() || idColumn.isPresent();
+    }
+
+    String songColumn() {
+        return column.orElse("Lyrics");
+    }
+}
