@@ -2,7 +2,6 @@ package io.melisma.files;
 
 import io.melisma.error.Failure;
 import io.melisma.error.UsageFailure;
-import io.melisma.files.SongsCsv.MissingCells;
 import io.melisma.input.InputType;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,6 @@
 package io.melisma.files;
 
 import io.melisma.error.UsageFailure;
-import io.melisma.files.SongsCsv.MissingCells;
 import java.nio.file.Path;
 import java.util.Optional;
 

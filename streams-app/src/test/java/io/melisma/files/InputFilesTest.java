@@ -12,7 +12,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.melisma.error.Failure;
 import io.melisma.error.UsageFailure;
-import io.melisma.files.SongsCsv.MissingCells;
 import io.melisma.input.Input;
 import io.melisma.input.InputType;
 import io.melisma.input.LyricsInput;
