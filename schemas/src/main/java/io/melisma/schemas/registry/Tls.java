@@ -77,13 +77,13 @@ final class Tls {
             factory.configure(new ConfigDef().withClientSslSupport().parse(values));
             return factory.sslContext().getSocketFactory();
         } catch (KafkaException e) {
-            Throwable root = e;
-            while (root.getCause() != null) {
-                root = root.getCause();
+            Throwable reason = e;
+            while (reason instanceof KafkaException && reason.getCause() != null) {
+                reason = reason.getCause();
             }
             throw settings.error(
                     values.containsKey(inlineKey) ? inlineKey : store + ".location",
-                    "cannot be loaded as " + values.getOrDefault(store + ".type", "PEM") + " (" + root.getMessage()
+                    "cannot be loaded as " + values.getOrDefault(store + ".type", "PEM") + " (" + reason.getMessage()
                             + "). Check its content, its passwords and " + store + ".type.");
         }
     }
