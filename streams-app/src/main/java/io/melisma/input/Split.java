@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The part of the data that a record belongs to. Stored state holds the ordinal: add new ones at the end. */
+/** The part of the data that a record belongs to. */
 public enum Split {
     TRAIN,
     VALIDATION;

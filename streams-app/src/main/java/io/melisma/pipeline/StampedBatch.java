@@ -6,7 +6,7 @@ public record StampedBatch(Stamp stamp, int partition, long sequence, Batch batc
     public record Stamp(String pipeline, String fingerprint, String generation) {}
 
     /** Rotates over the output partitions, so that shares are even and a reader of one of them can see a gap. */
-    public int outputPartition(int partitions) {
+    public static int outputPartition(int partition, long sequence, int partitions) {
         return (int) ((partition + sequence) % partitions);
     }
 }

@@ -1,0 +1,165 @@
+package io.melisma.batch;
+
+import io.melisma.pipeline.Layout;
+import io.melisma.pipeline.Origin;
+import io.melisma.pipeline.Piece;
+import io.melisma.pipeline.TensorSpec;
+import io.melisma.settings.Units;
+import java.util.List;
+
+/**
+ * How much one batch may hold. Bytes are an upper bound on the encoded record, because one record over the producer's
+ * limit would stop the pipeline for good. Only a single row may exceed the token budget, and nothing the others.
+ */
+public final class Budget {
+    /** The batch's own fields, with the longest pipeline name. */
+    private static final int HEADER_BYTES = 256;
+
+    private static final int TENSOR_HEADER_BYTES = 32;
+    private static final int ORIGIN_NUMBER_BYTES = 24;
+    /** With the longest id and source that an input record may have. */
+    private static final int LARGEST_ORIGIN_BYTES = 1_024 + 4_096 + ORIGIN_NUMBER_BYTES;
+    /** For planning alone; a batch whose origins are longer closes early. */
+    private static final int USUAL_ORIGIN_BYTES = 96;
+
+    private final Layout layout;
+    private final List<TensorSpec> specs;
+    private final int bytes;
+    private final int headerBytes;
+    private final int tokens;
+    private final int rows;
+    private final int fullRows;
+
+    private Budget(BatchSettings settings, Layout layout) {
+        this.layout = layout;
+        this.specs = Collator.allTensors(layout);
+        this.bytes = settings.bytes();
+        this.headerBytes = HEADER_BYTES
+                + specs.stream()
+                        .mapToInt(spec -> spec.name().length() + TENSOR_HEADER_BYTES)
+                        .sum();
+        this.tokens = settings.tokens().orElse(Integer.MAX_VALUE);
+        int wanted =
+                settings.rows().or(settings::tokens).orElse(layout.defaults().batchRows());
+        int[] widest = layout.widestExtents();
+        if (isRagged()) {
+            this.rows = wanted;
+            this.fullRows = settings.tokens().isPresent() ? 1 : wanted;
+        } else {
+            int byTokens = Math.max(1, Math.min(wanted, tokens / Math.max(1, layout.tokens(widest))));
+            this.rows = Math.min(byTokens, rowsThatFit(widest));
+            this.fullRows = rows;
+            boolean promised =
+                    settings.rows().isPresent() && !settings.section().has("bytes");
+            if (promised && rows < byTokens && holdsRow(widest)) {
+                throw settings.section().error("rows", tooMany(byTokens, widest));
+            }
+        }
+        if (!holdsRow(widest)) {
+            throw settings.section().error("bytes", tooWide(widest));
+        }
+    }
+
+    /** Fails, with the setting to change, if the rows that were asked for cannot fit. */
+    public static Budget of(BatchSettings settings, Layout layout) {
+        return new Budget(settings, layout);
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public int bytes() {
+        return bytes;
+    }
+
+    /** Whether rows differ in length, so that batches are bucketed. */
+    public boolean isRagged() {
+        return layout.widestExtents().length > 0;
+    }
+
+    public long rowBytes(int[] extents) {
+        long sum = 0;
+        for (TensorSpec spec : specs) {
+            sum += spec.rowBytes(extents);
+        }
+        return sum;
+    }
+
+    /** Whether such a row fits in a batch of its own, whatever record it came from. */
+    public boolean holdsRow(int[] extents) {
+        return headerBytes + LARGEST_ORIGIN_BYTES + rowBytes(extents) <= bytes;
+    }
+
+    /** The size of a batch of the widest rows, each from another record; at most {@link #bytes}. */
+    public long plannedBytes() {
+        return Math.min(bytes, plannedBytes(rows, layout.widestExtents()));
+    }
+
+    /** Like {@link #holdsRow(int[])}, but also for a row that packs many records. */
+    public boolean holdsRow(Piece piece, int[] extents) {
+        return holdsRow(extents) && (piece.origins().size() == 1 || capacity(extents, originBytes(piece)) > 0);
+    }
+
+    /** How many rows of these extents fit beside these origins. */
+    int capacity(int[] extents, long originBytes) {
+        int byTokens = Math.max(1, tokens / Math.max(1, layout.tokens(extents)));
+        return (int) Math.min(Math.min(rows, byTokens), (bytes - headerBytes - originBytes) / rowBytes(extents));
+    }
+
+    /** Whether so much is sure to fill at least one batch. */
+    boolean isReached(long count, long tokenSum, long byteSum) {
+        return count >= rows || tokenSum >= tokens || byteSum >= bytes;
+    }
+
+    /** A block of a multiple of this many rows leaves no short batch. */
+    int fullRows() {
+        return fullRows;
+    }
+
+    static int originBytes(Piece piece) {
+        int sum = 0;
+        for (Origin origin : piece.origins()) {
+            sum += ORIGIN_NUMBER_BYTES
+                    + utf8Bound(origin.id())
+                    + (origin.source() == null ? 0 : utf8Bound(origin.source()));
+        }
+        return sum;
+    }
+
+    private static int utf8Bound(String text) {
+        int size = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char unit = text.charAt(i);
+            size += unit < 0x80 ? 1 : unit < 0x800 || Character.isSurrogate(unit) ? 2 : 3;
+        }
+        return size;
+    }
+
+    private int rowsThatFit(int[] extents) {
+        return (int) Math.max(1, (bytes - headerBytes) / (rowBytes(extents) + USUAL_ORIGIN_BYTES));
+    }
+
+    private long plannedBytes(int count, int[] extents) {
+        return headerBytes + count * (rowBytes(extents) + USUAL_ORIGIN_BYTES);
+    }
+
+    private String tooMany(int count, int[] extents) {
+        long needed = plannedBytes(count, extents);
+        return "%d rows of %s need %s, but batch.bytes allows %s. Set rows to %d or fewer, or batch.bytes to %dMB."
+                .formatted(
+                        count,
+                        Units.formatBytes(rowBytes(extents)),
+                        Units.formatBytes(needed),
+                        Units.formatBytes(bytes),
+                        rows,
+                        needed / 1_000_000 + 1);
+    }
+
+    private String tooWide(int[] extents) {
+        return "one row needs up to %s with its origin, but a batch may have %s. Raise batch.bytes, shorten the rows, or use `tensors: compact`."
+                .formatted(
+                        Units.formatBytes(headerBytes + LARGEST_ORIGIN_BYTES + rowBytes(extents)),
+                        Units.formatBytes(bytes));
+    }
+}

@@ -1,0 +1,38 @@
+package io.melisma.batch;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** The waiting rows of one split and epoch, oldest first, with their running totals. */
+final class Lane {
+    final Deque<Pooled> pieces = new ArrayDeque<>();
+    long rows;
+    long tokens;
+    long outputBytes;
+    long heapBytes;
+
+    void add(Pooled pooled) {
+        pieces.addLast(pooled);
+        heapBytes += pooled.heapBytes();
+        count(pooled, pooled.waiting());
+    }
+
+    /** Marks up to {@code limit} rows of the oldest piece as sent, and drops the piece once it has none left. */
+    int advance(int limit) {
+        Pooled oldest = pieces.getFirst();
+        int taken = Math.min(limit, oldest.waiting());
+        oldest.sent += taken;
+        count(oldest, -taken);
+        if (oldest.waiting() == 0) {
+            pieces.removeFirst();
+            heapBytes -= oldest.heapBytes();
+        }
+        return taken;
+    }
+
+    private void count(Pooled pooled, long change) {
+        rows += change;
+        tokens += change * pooled.tokens;
+        outputBytes += change * pooled.rowBytes;
+    }
+}

@@ -1,0 +1,150 @@
+package io.melisma.batch;
+
+import io.melisma.input.Split;
+import io.melisma.pipeline.Batch;
+import io.melisma.pipeline.Layout;
+import io.melisma.pipeline.Piece;
+import io.melisma.random.Draws;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Holds one partition's rows until there are enough to shuffle, then sends them as batches. Every row that was added is
+ * in the store or in exactly one batch.
+ */
+public final class Pool {
+    /** Bounds the work of emptying the pool, which happens inside one transaction. */
+    private static final long MAX_OUTPUT_BYTES = 256_000_000;
+
+    private final Layout layout;
+    private final Budget budget;
+    private final Shuffle shuffle;
+    private final Collator collator;
+    private final PoolStore store;
+    private final Consumer<Batch> sink;
+    private final Map<LaneKey, Lane> lanes =
+            new TreeMap<>(Comparator.comparingInt(LaneKey::epoch).thenComparing(LaneKey::split));
+    private long rows;
+    private long heapBytes;
+    private long outputBytes;
+
+    /**
+     * How rows are mixed.
+     *
+     * @param rows how many rows of one split and epoch are shuffled together; 0 keeps their order
+     * @param bytes the most memory that the pool may take, whatever {@code rows} says
+     */
+    public record Shuffle(int rows, long bytes, long seed) {}
+
+    private record LaneKey(Split split, int epoch) {}
+
+    /** Takes over whatever {@code store} holds. */
+    public Pool(Layout layout, Budget budget, Shuffle shuffle, Store store, Consumer<Batch> sink) {
+        this.layout = layout;
+        this.budget = budget;
+        this.shuffle = shuffle;
+        this.collator = new Collator(layout);
+        this.store = new PoolStore(store);
+        this.sink = sink;
+        this.store.restore().forEach(this::enter);
+    }
+
+    public long rows() {
+        return rows;
+    }
+
+    public void add(Piece piece) {
+        Lane lane = enter(store.add(piece));
+        boolean ready = shuffle.rows() == 0
+                ? budget.isReached(lane.rows, lane.tokens, lane.outputBytes)
+                : lane.rows >= Math.max(shuffle.rows(), budget.fullRows());
+        if (ready) {
+            sendFullBatches(lane);
+        }
+        while (heapBytes > shuffle.bytes() || outputBytes > MAX_OUTPUT_BYTES) {
+            Lane largest = Collections.max(lanes.values(), Comparator.comparingLong(l -> l.heapBytes + l.outputBytes));
+            if (sendFullBatches(largest) == 0) {
+                sendAll(largest);
+            }
+        }
+    }
+
+    /** Sends every row; the last batch of each split and epoch may be short. */
+    public void empty() {
+        List.copyOf(lanes.values()).forEach(this::sendAll);
+    }
+
+    private Lane enter(PoolStore.Slot slot) {
+        Pooled pooled = new Pooled(slot.number(), slot.value(), layout, budget);
+        pooled.sent = slot.sent();
+        Lane lane = lanes.computeIfAbsent(new LaneKey(pooled.piece.split(), pooled.piece.epoch()), key -> new Lane());
+        tally(lane, -1);
+        lane.add(pooled);
+        tally(lane, 1);
+        return lane;
+    }
+
+    /** The newest rows, which would make a short batch, stay for the next block. Returns how many were sent. */
+    private int sendFullBatches(Lane lane) {
+        int all = Math.toIntExact(lane.rows);
+        if (shuffle.rows() > 0) {
+            return send(lane, all - all % budget.fullRows());
+        }
+        int[] cuts = new Block(lane.pieces, all).cuts(budget);
+        int lastStart = cuts[cuts.length - 2];
+        return send(lane, all - lastStart == budget.rows() ? all : lastStart);
+    }
+
+    private void sendAll(Lane lane) {
+        send(lane, Math.toIntExact(lane.rows));
+    }
+
+    private int send(Lane lane, int count) {
+        if (count == 0) {
+            return 0;
+        }
+        Pooled oldest = lane.pieces.getFirst();
+        Piece first = oldest.piece;
+        Draws draws = Draws.of(shuffle.seed(), first.origins().get(0).id(), first.epoch());
+        Block block = new Block(lane.pieces, count);
+        boolean bucketed = shuffle.rows() > 0 && budget.isRagged();
+        if (shuffle.rows() > 0) {
+            block.reorder(draws.named("rows").permutation(count, oldest.sent));
+        }
+        if (bucketed) {
+            block.sortByLength();
+        }
+        int[] cuts = block.cuts(budget);
+        int[] order = draws.named("batches").permutation(cuts.length - 1, oldest.sent);
+        for (int i = 0; i < order.length; i++) {
+            int batch = bucketed ? order[i] : i;
+            sink.accept(block.collate(cuts[batch], cuts[batch + 1], collator));
+        }
+        forget(lane, count);
+        if (lane.rows == 0) {
+            lanes.remove(new LaneKey(first.split(), first.epoch()));
+        }
+        return count;
+    }
+
+    private void forget(Lane lane, int count) {
+        tally(lane, -1);
+        for (int left = count; left > 0; ) {
+            Pooled oldest = lane.pieces.getFirst();
+            int sentBefore = oldest.sent;
+            left -= lane.advance(left);
+            store.update(oldest, sentBefore);
+        }
+        tally(lane, 1);
+    }
+
+    private void tally(Lane lane, int sign) {
+        rows += sign * lane.rows;
+        heapBytes += sign * lane.heapBytes;
+        outputBytes += sign * lane.outputBytes;
+    }
+}

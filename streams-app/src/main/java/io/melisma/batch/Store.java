@@ -1,0 +1,19 @@
+package io.melisma.batch;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Durable bytes in unsigned key order. Writes take effect together with the batches that are sent meanwhile. */
+public interface Store {
+    byte @Nullable [] get(byte[] key);
+
+    void put(byte[] key, byte[] value);
+
+    void delete(byte[] key);
+
+    /** Up to {@code limit} entries whose keys lie from {@code from} to {@code to}, both included. */
+    List<Entry> range(byte[] from, byte[] to, int limit);
+
+    @SuppressWarnings("ArrayRecordComponent") // Entries are read once and never compared.
+    record Entry(byte[] key, byte[] value) {}
+}

@@ -1,0 +1,168 @@
+package io.melisma.partition;
+
+import io.melisma.batch.Store;
+import io.melisma.batch.StoredFormat;
+import io.melisma.error.Failure;
+import io.melisma.input.Split;
+import io.melisma.pipeline.Batch;
+import io.melisma.pipeline.StampedBatch;
+import io.melisma.status.FlushAnswer;
+import io.melisma.status.FlushRequest;
+import io.melisma.status.StatusJson;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** One partition's durable counts: its sequences, what it has done since the last flush, and flushes still to answer. */
+final class Ledger {
+    /** Keeps an answer well under a broker's default message limit. */
+    private static final int MAX_COUNTS = 20_000;
+
+    private static final byte[] KEY = {'l'};
+
+    private final Store store;
+    private final int partition;
+    private final Output output;
+    private State state;
+    private boolean exists;
+    private boolean changed;
+
+    record Pending(FlushRequest request, long offset) {}
+
+    /** The stored form. Its collections are changed in place. */
+    record State(
+            String fingerprint,
+            long flushes,
+            Map<String, Long> sequences,
+            List<FlushAnswer.Sent> sent,
+            Map<String, Long> rejected,
+            Map<String, Long> dropped,
+            Map<String, Long> altered,
+            List<Pending> pending) {
+        static State after(String fingerprint, long flushes, Map<String, Long> sequences, List<Pending> pending) {
+            return new State(
+                    fingerprint,
+                    flushes,
+                    new TreeMap<>(sequences),
+                    new ArrayList<>(),
+                    new TreeMap<>(),
+                    new TreeMap<>(),
+                    new TreeMap<>(),
+                    new ArrayList<>(pending));
+        }
+    }
+
+    Ledger(Store store, int partition, Output output) {
+        this.store = store;
+        this.partition = partition;
+        this.output = output;
+        StampedBatch.Stamp stamp = output.stamp();
+        byte[] stored = store.get(KEY);
+        exists = stored != null;
+        state = stored == null
+                ? State.after(
+                        stamp.fingerprint(),
+                        0,
+                        Map.of(Split.TRAIN.label(), 0L, Split.VALIDATION.label(), 0L),
+                        List.of())
+                : StatusJson.read(stored, StoredFormat.open(stored).position(), State.class);
+        if (!state.fingerprint().equals(stamp.fingerprint())) {
+            throw new Failure(
+                    "changed_meaning",
+                    ("Partition %d of %s holds rows made with fingerprint %s, but these settings give %s. Give every copy"
+                                    + " the same settings and vocabulary, or start over with `melisma reset %2$s --yes`.")
+                            .formatted(partition, stamp.pipeline(), state.fingerprint(), stamp.fingerprint()));
+        }
+    }
+
+    /** Gives the batch the next sequence of its split, and counts it. */
+    StampedBatch stamp(Batch batch) {
+        String split = batch.split().label();
+        StampedBatch stamped = new StampedBatch(output.stamp(), partition, count(state.sequences(), split) - 1, batch);
+        int partitions = output.partitions(batch.split());
+        FlushAnswer.Sent before = takeSent(split, batch.epoch(), partitions);
+        int target = StampedBatch.outputPartition(partition, stamped.sequence(), partitions);
+        before.batches().set(target, before.batches().get(target) + 1);
+        state.sent().add(new FlushAnswer.Sent(split, batch.epoch(), before.rows() + batch.rows(), before.batches()));
+        if ((long) state.sent().size() * (partitions + 16) > MAX_COUNTS) {
+            writeAnswer(new FlushRequest("", false, null), 0);
+        }
+        return stamped;
+    }
+
+    private FlushAnswer.Sent takeSent(String split, int epoch, int partitions) {
+        for (int i = state.sent().size() - 1; i >= 0; i--) {
+            FlushAnswer.Sent sent = state.sent().get(i);
+            if (sent.epoch() == epoch && sent.split().equals(split)) {
+                return state.sent().remove(i);
+            }
+        }
+        return new FlushAnswer.Sent(split, epoch, 0, new ArrayList<>(Collections.nCopies(partitions, 0L)));
+    }
+
+    void rejected(String reason) {
+        count(state.rejected(), reason);
+    }
+
+    void dropped(String reason) {
+        count(state.dropped(), reason);
+    }
+
+    void altered(String reason) {
+        count(state.altered(), reason);
+    }
+
+    /** Oldest first. */
+    List<Pending> pending() {
+        return state.pending();
+    }
+
+    void expect(FlushRequest request, long offset) {
+        state.pending().add(new Pending(request, offset));
+        changed = true;
+    }
+
+    void answerOldest(long openDocuments) {
+        writeAnswer(state.pending().remove(0).request(), openDocuments);
+    }
+
+    /** An answer with an empty id belongs to no flush: it only hands over counts that have grown too many. */
+    private void writeAnswer(FlushRequest request, long openDocuments) {
+        output.answer(new FlushAnswer(
+                StatusJson.VERSION,
+                request.id(),
+                request.epoch(),
+                output.stamp().generation(),
+                partition,
+                state.flushes(),
+                state.sequences(),
+                state.sent(),
+                state.rejected(),
+                state.dropped(),
+                state.altered(),
+                openDocuments));
+        state = State.after(state.fingerprint(), state.flushes() + 1, state.sequences(), state.pending());
+        changed = true;
+    }
+
+    /** The fingerprint is stored with the first row, and not before: until then the settings are free to change. */
+    void claim() {
+        changed |= !exists;
+    }
+
+    void save() {
+        if (changed) {
+            exists = true;
+            byte[] json = StatusJson.write(state);
+            store.put(KEY, StoredFormat.create(json.length).put(json).array());
+            changed = false;
+        }
+    }
+
+    private long count(Map<String, Long> counts, String name) {
+        changed = true;
+        return counts.merge(name, 1L, Long::sum);
+    }
+}

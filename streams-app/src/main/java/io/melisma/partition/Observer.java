@@ -1,0 +1,21 @@
+package io.melisma.partition;
+
+import io.melisma.input.Split;
+
+/** Hears what a pipeline does, from any thread. It also hears of work that a failed transaction later undoes. */
+public interface Observer {
+    void received();
+
+    void rejected(String reason);
+
+    void dropped(String reason);
+
+    void altered(String reason);
+
+    void tokens(int seen, int unknown);
+
+    void sent(Split split, int rows, int bytes);
+
+    /** By how much the pooled rows and the open documents have changed. */
+    void buffered(long rows, long documents);
+}

@@ -1,0 +1,77 @@
+package io.melisma.partition;
+
+import io.melisma.batch.Budget;
+import io.melisma.batch.Collator;
+import io.melisma.batch.Pool;
+import io.melisma.input.Input;
+import io.melisma.pipeline.Axis;
+import io.melisma.pipeline.Fingerprint;
+import io.melisma.pipeline.Kind;
+import io.melisma.pipeline.Pipeline;
+import io.melisma.pipeline.TensorSpec;
+import io.melisma.status.Manifest;
+import io.melisma.status.StatusJson;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** A pipeline with its vocabularies loaded and its batches known to fit: all that can be checked without a broker. */
+public record Plan<I extends Input>(
+        String name, Kind<I> kind, Pipeline<I> pipeline, Rules rules, Budget budget, String fingerprint)
+        implements AutoCloseable {
+
+    public static <I extends Input> Plan<I> load(String name, Kind<I> kind, Rules rules) {
+        Pipeline<I> pipeline = kind.load(new Kind.Options(rules.seed(), rules.tensors()));
+        try {
+            Fingerprint fingerprint = new Fingerprint()
+                    .add("kind", kind.name())
+                    .add("tensors", rules.tensors().name());
+            pipeline.describe(fingerprint);
+            Budget budget = Budget.of(rules.batch(), pipeline.layout());
+            return new Plan<>(name, kind, pipeline, rules, budget, fingerprint.finish());
+        } catch (RuntimeException e) {
+            pipeline.close();
+            throw e;
+        }
+    }
+
+    public Pool.Shuffle shuffle() {
+        int rows = rules.batch().shuffle().orElse(pipeline.layout().defaults().shuffleRows());
+        return new Pool.Shuffle(rows, rules.batch().shuffleBytes(), rules.seed());
+    }
+
+    public Manifest manifest(String generation, Map<String, Integer> partitions) {
+        return new Manifest(
+                StatusJson.VERSION,
+                name,
+                kind.name(),
+                fingerprint,
+                generation,
+                rules.tensors().name().toLowerCase(Locale.ROOT),
+                partitions,
+                tensorTypes(),
+                pipeline.manifest());
+    }
+
+    public List<Manifest.TensorType> tensorTypes() {
+        return Collator.allTensors(pipeline.layout()).stream().map(Plan::type).toList();
+    }
+
+    private static Manifest.TensorType type(TensorSpec spec) {
+        List<Object> shape = new ArrayList<>(List.of("B"));
+        for (Axis axis : spec.axes()) {
+            if (axis instanceof Axis.Fixed fixed) {
+                shape.add(fixed.length());
+            } else if (axis instanceof Axis.Varying varying) {
+                shape.add(varying.name());
+            }
+        }
+        return new Manifest.TensorType(spec.name(), spec.type().name(), shape);
+    }
+
+    @Override
+    public void close() {
+        pipeline.close();
+    }
+}

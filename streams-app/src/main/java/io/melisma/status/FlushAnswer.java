@@ -1,0 +1,40 @@
+package io.melisma.status;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One input partition's word that all its records before a flush are in committed batches, apart from open documents.
+ *
+ * @param number how many flushes this partition had answered before
+ * @param sequences by split, how many batches this partition has ever sent
+ * @param sent what it sent since its previous answer; the three maps of counts, by reason, cover the same time
+ */
+public record FlushAnswer(
+        int version,
+        String id,
+        @Nullable Integer epoch,
+        String generation,
+        int partition,
+        long number,
+        Map<String, Long> sequences,
+        List<Sent> sent,
+        Map<String, Long> rejected,
+        Map<String, Long> dropped,
+        Map<String, Long> altered,
+        long openDocuments) {
+    public static final String KEY_PREFIX = "flush/";
+
+    /**
+     * The output of one split and epoch.
+     *
+     * @param batches how many went to each output partition
+     */
+    public record Sent(String split, int epoch, long rows, List<Long> batches) {}
+
+    /** Unique, so that compaction keeps every answer even if a client repeats an id. */
+    public String key() {
+        return KEY_PREFIX + partition + "/" + number;
+    }
+}

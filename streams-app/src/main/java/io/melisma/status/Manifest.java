@@ -1,0 +1,29 @@
+package io.melisma.status;
+
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonAnySetter;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a trainer must know of a pipeline before its first batch.
+ *
+ * @param form {@code compact} or {@code expanded}
+ * @param partitions the partition counts of {@code input} and of each split's topic
+ * @param details the kind's own entries, such as {@code vocab_size}; in JSON they stand beside the others
+ */
+public record Manifest(
+        int version,
+        String pipeline,
+        String kind,
+        String fingerprint,
+        String generation,
+        String form,
+        Map<String, Integer> partitions,
+        List<TensorType> tensors,
+        @JsonAnyGetter @JsonAnySetter Map<String, Object> details) {
+    public static final String KEY = "manifest";
+
+    /** Each axis of the shape is a number, or a name such as {@code B} where it varies. */
+    public record TensorType(String name, String dtype, List<Object> shape) {}
+}
