@@ -1,0 +1,160 @@
+package io.melisma.client;
+
+import io.melisma.config.Connection;
+import io.melisma.error.Failure;
+import io.melisma.schemas.registry.RegistryClient;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** A Kafka cluster that has answered, with its schema registry. Safe for several threads. */
+public final class Cluster implements AutoCloseable {
+    private static final Duration FIRST_ANSWER = Duration.ofSeconds(15);
+
+    private final Connection connection;
+    private final RegistryClient registry;
+    private final Admin admin;
+    private final int brokers;
+
+    private Cluster(Connection connection, RegistryClient registry, Admin admin, int brokers) {
+        this.connection = connection;
+        this.registry = registry;
+        this.admin = admin;
+        this.brokers = brokers;
+    }
+
+    public static Cluster connect(Connection connection) {
+        RegistryClient registry = connection.newRegistryClient();
+        Admin admin = Admin.create(ClientProperties.admin(connection.kafka()));
+        try {
+            DescribeClusterOptions options = new DescribeClusterOptions().timeoutMs((int) FIRST_ANSWER.toMillis());
+            return new Cluster(
+                    connection,
+                    registry,
+                    admin,
+                    await(admin.describeCluster(options).nodes()).size());
+        } catch (RuntimeException e) {
+            admin.close(Duration.ZERO);
+            if (e instanceof TimeoutException) {
+                throw new Failure(
+                        "no_broker",
+                        ("Kafka at %s did not answer within %d s. Check kafka.bootstrap.servers and the security"
+                                        + " settings, or start a local broker with `melisma dev`.")
+                                .formatted(connection.servers(), FIRST_ANSWER.toSeconds()),
+                        e);
+            }
+            throw e;
+        }
+    }
+
+    /** The result, or the exception that Kafka gave. */
+    public static <T> T await(Future<T> future) {
+        try {
+            return future.get();
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof KafkaException cause ? cause : new KafkaException(e);
+        }
+    }
+
+    public static void pause(Duration time) {
+        try {
+            Thread.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    public RegistryClient registry() {
+        return registry;
+    }
+
+    Admin admin() {
+        return admin;
+    }
+
+    int brokers() {
+        return brokers;
+    }
+
+    Producer<byte[], byte[]> newProducer(int largestRecord) {
+        return new KafkaProducer<>(
+                ClientProperties.producer(connection.kafka(), largestRecord),
+                new ByteArraySerializer(),
+                new ByteArraySerializer());
+    }
+
+    Consumer<byte[], byte[]> newConsumer() {
+        return new KafkaConsumer<>(
+                ClientProperties.consumer(connection.kafka()),
+                new ByteArrayDeserializer(),
+                new ByteArrayDeserializer());
+    }
+
+    /** Past every record written so far, those of open transactions included. */
+    public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
+        return offsets(partitions, OffsetSpec.latest());
+    }
+
+    Map<TopicPartition, Long> startOffsets(Collection<TopicPartition> partitions) {
+        return offsets(partitions, OffsetSpec.earliest());
+    }
+
+    private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which) {
+        Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+        partitions.forEach(partition -> request.put(partition, which));
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        await(admin.listOffsets(request).all()).forEach((partition, info) -> offsets.put(partition, info.offset()));
+        return offsets;
+    }
+
+    public Map<TopicPartition, Long> committedOffsets(String group) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                .forEach((partition, committed) -> {
+                    if (committed != null) {
+                        offsets.put(partition, committed.offset());
+                    }
+                });
+        return offsets;
+    }
+
+    /** How many stream threads are in the group now. */
+    int members(String group) {
+        try {
+            return await(admin.describeConsumerGroups(List.of(group)).all()).values().stream()
+                    .mapToInt(description -> description.members().size())
+                    .sum();
+        } catch (GroupIdNotFoundException e) {
+            return 0;
+        }
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ofSeconds(1));
+    }
+}

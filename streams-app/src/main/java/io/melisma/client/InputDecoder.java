@@ -1,0 +1,74 @@
+package io.melisma.client;
+
+import io.melisma.config.InputFormat;
+import io.melisma.config.PipelineSettings;
+import io.melisma.error.Rejection;
+import io.melisma.input.Input;
+import io.melisma.schemas.registry.RegistryClient;
+import io.melisma.schemas.registry.RegistryException;
+import io.melisma.schemas.registry.WireFormat;
+import io.melisma.settings.Units;
+import io.melisma.wire.InputReader;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a record of the input topic into a value. One for each thread. */
+public final class InputDecoder {
+    private final InputReader reader;
+    private final RegistryClient registry;
+    private final InputFormat format;
+    private final int limit;
+
+    public InputDecoder(PipelineSettings pipeline, RegistryClient registry) {
+        this.reader = new InputReader(pipeline.kind().inputType());
+        this.registry = registry;
+        this.format = pipeline.inputFormat();
+        this.limit = pipeline.rules().limits().recordBytes();
+    }
+
+    /**
+     * Raises a {@code Rejection} if the record is at fault, and a {@code RegistryException} if the registry is: such a
+     * record may well be good.
+     */
+    public Input decode(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+        if (value == null) {
+            throw new Rejection(Rejection.Reason.UNDECODABLE, "the record has no value, and is not a flush.");
+        }
+        if (value.length > limit) {
+            throw new Rejection(
+                    Rejection.Reason.RECORD_TOO_LARGE,
+                    "the value has %s, but limits.record_bytes is %s. Split the record, or raise the limit."
+                            .formatted(Units.formatBytes(value.length), Units.formatBytes(limit)));
+        }
+        String keyText = key == null || key.length == 0 ? null : text(key);
+        if (format != InputFormat.AVRO && !WireFormat.isFramed(headers, value)) {
+            return format == InputFormat.TEXT ? reader.fromText(value, keyText) : reader.fromJson(value, keyText);
+        }
+        WireFormat.Payload payload = open(value, headers);
+        return reader.fromAvro(payload.writerSchema(), value, payload.offset(), keyText);
+    }
+
+    private WireFormat.Payload open(byte[] value, Headers headers) {
+        try {
+            return WireFormat.open(headers, value, registry);
+        } catch (RegistryException e) {
+            if (e.kind() == RegistryException.Cause.NOT_FOUND || e.kind() == RegistryException.Cause.NOT_AVRO) {
+                throw new Rejection(Rejection.Reason.UNDECODABLE, String.valueOf(e.getMessage()));
+            }
+            throw e;
+        } catch (SerializationException e) {
+            throw new Rejection(Rejection.Reason.UNDECODABLE, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** A binary key becomes hexadecimal: replacing its bad bytes would merge different documents. */
+    private static String text(byte[] key) {
+        String text = new String(key, StandardCharsets.UTF_8);
+        boolean exact = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(StandardCharsets.UTF_8), key);
+        return exact ? text : "0x" + HexFormat.of().formatHex(key);
+    }
+}

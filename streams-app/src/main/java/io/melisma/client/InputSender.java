@@ -1,0 +1,101 @@
+package io.melisma.client;
+
+import io.melisma.config.Topic;
+import io.melisma.input.Input;
+import io.melisma.input.SentenceInput;
+import io.melisma.schemas.registry.WireFormat;
+import io.melisma.status.FlushRequest;
+import io.melisma.wire.InputWriter;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes records and flushes to a pipeline's input topic, in order and without duplicates. */
+public final class InputSender implements AutoCloseable {
+    private final Topics topics;
+    private final String topic;
+    private final Producer<byte[], byte[]> producer;
+    private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+    private final Map<Integer, Long> firstOffsets = new ConcurrentHashMap<>();
+    private OptionalInt schemaId = OptionalInt.empty();
+
+    public InputSender(Topics topics) {
+        this.topics = topics;
+        this.topic = topics.name(Topic.INPUT);
+        this.producer = topics.cluster().newProducer(topics.messageBytes(Topic.INPUT));
+    }
+
+    /** The largest value that the input topic takes. */
+    public static int largestValue(Topics topics) {
+        return topics.messageBytes(Topic.INPUT) - Topics.FRAMING_BYTES;
+    }
+
+    /** The key is the record's id, so a document stays on one partition. A sentence that stands alone has none. */
+    public void send(Input input) {
+        if (schemaId.isEmpty()) {
+            schemaId = OptionalInt.of(topics.cluster()
+                    .registry()
+                    .idOf(
+                            topic + "-value",
+                            InputWriter.schema(topics.pipeline().kind().inputType())));
+        }
+        byte[] value = InputWriter.toAvro(input, WireFormat.PREFIX_BYTES);
+        WireFormat.writePrefix(ByteBuffer.wrap(value), schemaId.getAsInt());
+        boolean alone = input instanceof SentenceInput sentence && sentence.document() == null;
+        send(new ProducerRecord<>(topic, alone ? null : ControlRecord.bytes(input.id()), value));
+    }
+
+    /** Sends a flush to every partition, behind all earlier records, and returns its id. */
+    public String flush(boolean documents, @Nullable Integer epoch) {
+        finish();
+        FlushRequest request = new FlushRequest(UUID.randomUUID().toString(), documents, epoch);
+        for (int partition = 0; partition < topics.partitionCount(Topic.INPUT); partition++) {
+            send(ControlRecord.of(request, topic, partition));
+        }
+        finish();
+        return request.id();
+    }
+
+    /** Returns once the broker has all that was sent. */
+    public void finish() {
+        producer.flush();
+        raiseFailure();
+    }
+
+    /** Whether this sender had started on the partition when it reached this offset. */
+    public boolean covers(int partition, long offset) {
+        return offset >= firstOffsets.getOrDefault(partition, Long.MAX_VALUE);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the outcome.
+    private void send(ProducerRecord<byte[], byte[]> record) {
+        raiseFailure();
+        producer.send(record, (metadata, exception) -> {
+            if (exception == null) {
+                firstOffsets.putIfAbsent(metadata.partition(), metadata.offset());
+            } else {
+                failure.compareAndSet(null, exception);
+            }
+        });
+    }
+
+    private void raiseFailure() {
+        Exception exception = failure.get();
+        if (exception != null) {
+            throw new KafkaException("Could not write to " + topic, exception);
+        }
+    }
+
+    @Override
+    public void close() {
+        producer.close(Duration.ofSeconds(5));
+    }
+}

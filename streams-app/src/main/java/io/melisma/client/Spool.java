@@ -1,0 +1,123 @@
+package io.melisma.client;
+
+import io.melisma.input.Input;
+import io.melisma.input.InputType;
+import io.melisma.input.SentenceInput;
+import io.melisma.wire.InputReader;
+import io.melisma.wire.InputWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * Records in a temporary file, so that all of a load is read and checked before any of it is sent, and can then be sent
+ * in any order. They are grouped into items: a song, a tune, or the sentences of one document.
+ */
+public final class Spool implements AutoCloseable {
+    private static final int NONE = -1;
+
+    private final InputType type;
+    private final InputReader reader;
+    private final FileChannel file;
+    private final Map<String, Integer> lastOfDocument = new HashMap<>();
+    private long[] starts = new long[1024];
+    private int[] nextInItem = new int[1024];
+    private int[] firstOfItem = new int[1024];
+    private int records;
+    private int items;
+
+    public Spool(InputType type) {
+        this.type = type;
+        this.reader = new InputReader(type);
+        try {
+            file = FileChannel.open(
+                    Files.createTempFile("melisma-", ".spool"),
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DELETE_ON_CLOSE);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public int records() {
+        return records;
+    }
+
+    public int items() {
+        return items;
+    }
+
+    /** Keeps the record, unless its encoded size is over {@code limit}. */
+    public boolean add(Input input, int limit) {
+        ByteBuffer value = ByteBuffer.wrap(InputWriter.toAvro(input, 0));
+        if (value.remaining() > limit) {
+            return false;
+        }
+        if (records + 1 == starts.length) {
+            starts = Arrays.copyOf(starts, 2 * starts.length);
+            nextInItem = Arrays.copyOf(nextInItem, starts.length);
+            firstOfItem = Arrays.copyOf(firstOfItem, starts.length);
+        }
+        starts[records + 1] = starts[records] + value.remaining();
+        try {
+            while (value.hasRemaining()) {
+                file.write(value);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(
+                    "cannot write to the temporary folder " + System.getProperty("java.io.tmpdir"), e);
+        }
+        link(input);
+        records++;
+        return true;
+    }
+
+    private void link(Input input) {
+        Integer previous = null;
+        if (input instanceof SentenceInput sentence && sentence.document() != null) {
+            previous = sentence.last()
+                    ? lastOfDocument.remove(sentence.document())
+                    : lastOfDocument.put(sentence.document(), records);
+        }
+        nextInItem[records] = NONE;
+        if (previous == null) {
+            firstOfItem[items++] = records;
+        } else {
+            nextInItem[previous] = records;
+        }
+    }
+
+    /** Passes on the item's records in the order in which they were added. */
+    public void read(int item, Consumer<Input> sink) {
+        for (int record = firstOfItem[item]; record != NONE; record = nextInItem[record]) {
+            ByteBuffer value = ByteBuffer.allocate((int) (starts[record + 1] - starts[record]));
+            try {
+                while (value.hasRemaining()) {
+                    if (file.read(value, starts[record] + value.position()) < 0) {
+                        throw new IOException("the temporary file ended early");
+                    }
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            sink.accept(reader.fromAvro(InputWriter.schema(type), value.array(), 0, null));
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            file.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

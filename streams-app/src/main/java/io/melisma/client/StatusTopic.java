@@ -1,0 +1,110 @@
+package io.melisma.client;
+
+import io.melisma.config.Topic;
+import io.melisma.error.Failure;
+import io.melisma.partition.Plan;
+import io.melisma.status.Generation;
+import io.melisma.status.Manifest;
+import io.melisma.status.StatusJson;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** What a pipeline's status topic held when it was read. Everything is written to its partition 0, in one order. */
+public final class StatusTopic {
+    private static final int LARGEST_RECORD = 1_000_000;
+
+    private final Topics topics;
+    private final Map<String, byte[]> latest = new LinkedHashMap<>();
+
+    private StatusTopic(Topics topics) {
+        this.topics = topics;
+    }
+
+    public static StatusTopic read(Topics topics) {
+        StatusTopic status = new StatusTopic(topics);
+        try (TopicReader reader = new TopicReader(topics, Topic.STATUS)) {
+            reader.readToEnd(record -> {
+                status.latest.compute(key(record), (key, earlier) -> record.value());
+                return true;
+            });
+        }
+        return status;
+    }
+
+    static String key(ConsumerRecord<byte[], byte[]> record) {
+        return record.key() == null ? "" : new String(record.key(), StandardCharsets.UTF_8);
+    }
+
+    /**
+     * Publishes the plan's manifest, and returns it. Refuses if records were already processed under another, since
+     * their rows and the new ones would share a topic.
+     */
+    public Manifest publish(Plan<?> plan) {
+        Optional<Generation> reset = get(Generation.KEY, Generation.class);
+        if (reset.isPresent() && !reset.get().complete()) {
+            throw new Failure(
+                    "unfinished_reset",
+                    "A reset of %s did not finish. Run `melisma reset %1$s --yes` again.".formatted(plan.name()));
+        }
+        Map<String, Integer> partitions = new LinkedHashMap<>();
+        for (Topic topic : new Topic[] {Topic.INPUT, Topic.TRAIN, Topic.VALIDATION}) {
+            partitions.put(topic.label(), topics.partitionCount(topic));
+        }
+        Manifest manifest =
+                plan.manifest(reset.map(Generation::generation).orElse(topics.id(Topic.STATUS)), partitions);
+        get(Manifest.KEY, Manifest.class).ifPresent(earlier -> refuseChange(earlier, manifest));
+        Map<String, @Nullable Object> records = new LinkedHashMap<>();
+        records.put(Manifest.KEY, manifest);
+        write(records);
+        return manifest;
+    }
+
+    private void refuseChange(Manifest earlier, Manifest now) {
+        String change;
+        if (!earlier.fingerprint().equals(now.fingerprint())) {
+            change = "its vocabulary or shapes have changed (fingerprint %s, was %s)"
+                    .formatted(now.fingerprint(), earlier.fingerprint());
+        } else if (!earlier.partitions().equals(now.partitions())) {
+            change =
+                    "its partition counts have changed (%s, were %s)".formatted(now.partitions(), earlier.partitions());
+        } else {
+            return;
+        }
+        if (!topics.cluster().committedOffsets(topics.pipeline().group()).isEmpty()) {
+            throw new Failure(
+                    "changed_meaning",
+                    ("Pipeline %s has already made rows, but %s. Restore the earlier settings and files, give the"
+                                    + " pipeline a new name, or run `melisma reset %1$s --yes` to make its output again"
+                                    + " from the input topic.")
+                            .formatted(now.pipeline(), change));
+        }
+    }
+
+    Iterable<String> keys() {
+        return latest.keySet();
+    }
+
+    /** Writes the values in order; null deletes a key. */
+    void write(Map<String, @Nullable Object> records) {
+        try (Producer<byte[], byte[]> producer = topics.cluster().newProducer(LARGEST_RECORD)) {
+            records.entrySet().stream()
+                    .map(entry -> producer.send(new ProducerRecord<>(
+                            topics.name(Topic.STATUS),
+                            0,
+                            entry.getKey().getBytes(StandardCharsets.UTF_8),
+                            entry.getValue() == null ? null : StatusJson.write(entry.getValue()))))
+                    .toList()
+                    .forEach(Cluster::await);
+        }
+    }
+
+    private <T> Optional<T> get(String key, Class<T> type) {
+        return Optional.ofNullable(latest.get(key)).map(json -> StatusJson.read(json, 0, type));
+    }
+}

@@ -1,0 +1,105 @@
+package io.melisma.client;
+
+import io.melisma.config.Topic;
+import io.melisma.error.Failure;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** Reads the committed records of a topic from its start, outside any consumer group. */
+public final class TopicReader implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(50);
+    /** Longer than a crashed writer's transaction can hold readers up. */
+    private static final Duration STALLED = Duration.ofMinutes(2);
+
+    private final Cluster cluster;
+    private final String name;
+    private final List<TopicPartition> partitions;
+    private final Consumer<byte[], byte[]> consumer;
+
+    public TopicReader(Topics topics, Topic topic) {
+        cluster = topics.cluster();
+        name = topics.name(topic);
+        partitions = topics.partitions(topic);
+        consumer = cluster.newConsumer();
+        consumer.assign(partitions);
+        consumer.seekToBeginning(partitions);
+    }
+
+    public void skipTo(Map<TopicPartition, Long> offsets) {
+        offsets.forEach(consumer::seek);
+    }
+
+    /**
+     * Passes on the records up to the topic's present end, until {@code reader} returns false. It waits for open
+     * transactions, since committed records may lie behind them.
+     */
+    public void readToEnd(Predicate<ConsumerRecord<byte[], byte[]>> reader) {
+        Map<TopicPartition, Long> ends = cluster.endOffsets(partitions);
+        long left = remaining(ends);
+        long lastProgress = System.nanoTime();
+        while (left > 0) {
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+                TopicPartition partition = new TopicPartition(name, record.partition());
+                long end = ends.getOrDefault(partition, 0L);
+                if (record.offset() >= end) {
+                    consumer.seek(partition, end);
+                } else if (!reader.test(record)) {
+                    return;
+                }
+            }
+            long now = remaining(ends);
+            if (now < left) {
+                left = now;
+                lastProgress = System.nanoTime();
+            } else if (System.nanoTime() - lastProgress > STALLED.toNanos()) {
+                throw new Failure(
+                        "stalled",
+                        "Reading %s made no progress for %d s: a writer holds a transaction open, or the broker is away."
+                                .formatted(name, STALLED.toSeconds()));
+            }
+        }
+        consumer.resume(partitions);
+    }
+
+    /** Passes on records as they are committed, until {@code reader} returns false. */
+    public void follow(Predicate<ConsumerRecord<byte[], byte[]>> reader) {
+        boolean more = true;
+        while (more) {
+            more = poll(reader);
+        }
+    }
+
+    /** Passes on what arrives within a moment. False if {@code reader} asked to stop. */
+    public boolean poll(Predicate<ConsumerRecord<byte[], byte[]>> reader) {
+        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+            if (!reader.test(record)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private long remaining(Map<TopicPartition, Long> ends) {
+        long sum = 0;
+        for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
+            long left = end.getValue() - consumer.position(end.getKey());
+            if (left > 0) {
+                sum += left;
+            } else {
+                consumer.pause(List.of(end.getKey()));
+            }
+        }
+        return sum;
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+}

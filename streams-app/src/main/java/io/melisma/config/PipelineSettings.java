@@ -1,0 +1,62 @@
+package io.melisma.config;
+
+import io.melisma.input.InputType;
+import io.melisma.partition.Plan;
+import io.melisma.partition.Rules;
+import io.melisma.pipeline.Kind;
+import io.melisma.settings.Section;
+import io.melisma.settings.Spelling;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * One entry under {@code pipelines}.
+ *
+ * @param group its consumer group and Streams application id, and the prefix of its topics
+ */
+public record PipelineSettings(
+        String name, String group, Kind<?> kind, Rules rules, InputFormat inputFormat, TopicSettings topics) {
+
+    static PipelineSettings read(
+            String name,
+            Section section,
+            String applicationId,
+            long seed,
+            Map<String, Function<Section, Kind<?>>> kinds) {
+        String kindName = section.string("kind")
+                .orElseThrow(
+                        () -> section.missing("kind", "Set it to one of " + String.join(", ", kinds.keySet()) + "."));
+        Function<Section, Kind<?>> reader = kinds.get(kindName);
+        if (reader == null) {
+            throw section.error(
+                    "kind",
+                    "there is no kind '%s'. %s".formatted(kindName, Spelling.suggest(kindName, kinds.keySet())));
+        }
+        List<String> shared = new ArrayList<>(List.of("kind", "input_format", "topics"));
+        shared.addAll(Rules.KEYS);
+        Kind<?> kind = reader.apply(section.sharing(shared));
+        InputFormat format = section.choice("input_format", InputFormat.class).orElse(InputFormat.JSON);
+        if (format == InputFormat.TEXT && kind.inputType() == InputType.TUNE) {
+            throw section.error("input_format", "tunes have no text form. Use json or avro.");
+        }
+        String group = applicationId + "." + name;
+        return new PipelineSettings(
+                name,
+                group,
+                kind,
+                Rules.read(section, seed),
+                format,
+                TopicSettings.read(section.section("topics"), group));
+    }
+
+    /** Reads the vocabularies and checks that batches fit. */
+    public Plan<?> load() {
+        return Plan.load(name, kind, rules);
+    }
+
+    public String topic(Topic topic) {
+        return topics.name(topic);
+    }
+}

@@ -1,0 +1,50 @@
+package io.melisma.ops;
+
+import io.melisma.partition.Observer;
+import io.melisma.streams.PipelineRunner;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** The process's meters, in Prometheus's format. */
+public final class Metrics {
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final List<PipelineRunner> runners = new CopyOnWriteArrayList<>();
+
+    public Metrics() {
+        new JvmMemoryMetrics().bindTo(registry);
+        new ProcessorMetrics().bindTo(registry);
+        new UptimeMetrics().bindTo(registry);
+    }
+
+    public Observer observer(String pipeline) {
+        return new PipelineMeters(registry, pipeline);
+    }
+
+    public void watch(PipelineRunner runner) {
+        runners.add(runner);
+        Gauge.builder("melisma.running", () -> runner.phase() == PipelineRunner.Phase.RUNNING ? 1 : 0)
+                .description("1 while the pipeline processes records")
+                .tag("pipeline", runner.name())
+                .register(registry);
+        Gauge.builder("melisma.lag.records", runner::lag)
+                .description("Input records that this process has yet to fetch")
+                .tag("pipeline", runner.name())
+                .register(registry);
+    }
+
+    String scrape() {
+        // A device is known only once its pipeline has started; registering it again changes nothing.
+        runners.forEach(runner -> runner.device()
+                .ifPresent(device -> Gauge.builder("melisma.device", () -> 1)
+                        .description("Where the pipeline transposes")
+                        .tags("pipeline", runner.name(), "device", device)
+                        .register(registry)));
+        return registry.scrape();
+    }
+}

@@ -1,0 +1,96 @@
+package io.melisma.ops;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.melisma.config.Settings;
+import io.melisma.error.Failure;
+import io.melisma.status.StatusJson;
+import io.melisma.streams.PipelineRunner;
+import io.melisma.streams.PipelineRunner.Phase;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Predicate;
+
+/** Serves metrics and health. A pipeline that waits or restores state is alive, but not ready. */
+public final class OpsServer implements AutoCloseable {
+    private static final String TEXT = "text/plain; charset=utf-8";
+
+    private final HttpServer server;
+    private final ExecutorService threads = Executors.newFixedThreadPool(4);
+    private final Metrics metrics;
+    private final List<PipelineRunner> runners;
+
+    public OpsServer(Settings.Http address, Metrics metrics, List<PipelineRunner> runners) {
+        this.metrics = metrics;
+        this.runners = runners;
+        try {
+            server = HttpServer.create(new InetSocketAddress(address.host(), address.port()), 0);
+        } catch (IOException e) {
+            throw new Failure(
+                    "port_in_use",
+                    "Cannot serve metrics and health on %s:%d: %s. Set http.port to another port, or to 0 for a free one."
+                            .formatted(address.host(), address.port(), e.getMessage()),
+                    e);
+        }
+        server.setExecutor(threads);
+        server.createContext("/", this::handle);
+        server.start();
+    }
+
+    public int port() {
+        return server.getAddress().getPort();
+    }
+
+    private void handle(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            if (!List.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
+                exchange.getResponseHeaders().set("Allow", "GET, HEAD");
+                reply(exchange, 405, TEXT, "Only GET and HEAD are served.\n");
+                return;
+            }
+            switch (exchange.getRequestURI().getPath()) {
+                case "/metrics" -> reply(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape());
+                case "/health/live" -> health(exchange, phase -> phase != Phase.FAILED);
+                case "/health/ready" -> health(exchange, phase -> phase == Phase.RUNNING);
+                default -> reply(exchange, 404, TEXT, "Try /metrics, /health/live or /health/ready.\n");
+            }
+        }
+    }
+
+    private void health(HttpExchange exchange, Predicate<Phase> good) throws IOException {
+        Map<String, String> phases = new LinkedHashMap<>();
+        boolean up = true;
+        for (PipelineRunner runner : runners) {
+            Phase phase = runner.phase();
+            phases.put(runner.name(), phase.name().toLowerCase(Locale.ROOT));
+            up &= good.test(phase);
+        }
+        byte[] json = StatusJson.write(new Health(up ? "up" : "down", phases));
+        reply(exchange, up ? 200 : 503, "application/json", new String(json, StandardCharsets.UTF_8) + "\n");
+    }
+
+    private static void reply(HttpExchange exchange, int status, String type, String text) throws IOException {
+        byte[] body = text.getBytes(StandardCharsets.UTF_8);
+        boolean head = exchange.getRequestMethod().equals("HEAD");
+        exchange.getResponseHeaders().set("Content-Type", type);
+        exchange.sendResponseHeaders(status, head ? -1 : body.length);
+        if (!head) {
+            exchange.getResponseBody().write(body);
+        }
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
+
+    record Health(String status, Map<String, String> pipelines) {}
+}

@@ -1,0 +1,96 @@
+package io.melisma.ops;
+
+import io.melisma.input.Split;
+import io.melisma.partition.Observer;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One pipeline's meters. Tags hold only fixed names, never an id or other text of a user's. */
+final class PipelineMeters implements Observer {
+    private final MeterRegistry registry;
+    private final Tags tags;
+    private final Counter received;
+    private final Counter tokens;
+    private final Counter unknownTokens;
+    private final Map<Split, Sent> sent = new EnumMap<>(Split.class);
+    private final AtomicLong pooledRows = new AtomicLong();
+    private final AtomicLong openDocuments = new AtomicLong();
+
+    private record Sent(Counter batches, Counter rows, Counter bytes) {}
+
+    PipelineMeters(MeterRegistry registry, String pipeline) {
+        this.registry = registry;
+        this.tags = Tags.of("pipeline", pipeline);
+        received = counter("melisma.records.in", "Input records read", tags);
+        tokens = counter("melisma.tokens", "Words or characters looked up", tags);
+        unknownTokens = counter("melisma.tokens.unknown", "Words or characters that the vocabulary lacks", tags);
+        for (Split split : Split.values()) {
+            Tags both = tags.and("split", split.label());
+            sent.put(
+                    split,
+                    new Sent(
+                            counter("melisma.batches.out", "Batches sent", both),
+                            counter("melisma.rows.out", "Rows sent", both),
+                            counter("melisma.bytes.out", "Bytes of batches, before compression", both)));
+        }
+        gauge("melisma.pool.rows", "Rows that wait to be shuffled and batched", pooledRows);
+        gauge("melisma.documents.open", "Documents with a window that waits for more sentences", openDocuments);
+    }
+
+    @Override
+    public void received() {
+        received.increment();
+    }
+
+    @Override
+    public void rejected(String reason) {
+        counter("melisma.records.rejected", "Records sent to the errors topic", tags.and("reason", reason))
+                .increment();
+    }
+
+    @Override
+    public void dropped(String reason) {
+        counter("melisma.records.dropped", "Valid records that yield no rows", tags.and("reason", reason))
+                .increment();
+    }
+
+    @Override
+    public void altered(String reason) {
+        counter("melisma.rows.altered", "Rows that were cut, or closed from outside", tags.and("reason", reason))
+                .increment();
+    }
+
+    @Override
+    public void tokens(int seen, int unknown) {
+        tokens.increment(seen);
+        unknownTokens.increment(unknown);
+    }
+
+    @Override
+    public void sent(Split split, int rows, int bytes) {
+        Sent meters = Objects.requireNonNull(sent.get(split));
+        meters.batches().increment();
+        meters.rows().increment(rows);
+        meters.bytes().increment(bytes);
+    }
+
+    @Override
+    public void buffered(long rows, long documents) {
+        pooledRows.addAndGet(rows);
+        openDocuments.addAndGet(documents);
+    }
+
+    private Counter counter(String name, String description, Tags allTags) {
+        return Counter.builder(name).description(description).tags(allTags).register(registry);
+    }
+
+    private void gauge(String name, String description, AtomicLong value) {
+        Gauge.builder(name, value::get).description(description).tags(tags).register(registry);
+    }
+}

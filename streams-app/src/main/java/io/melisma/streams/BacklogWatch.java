@@ -1,0 +1,78 @@
+package io.melisma.streams;
+
+import io.melisma.partition.CaughtUp;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Learns from offsets up to when each input partition has been processed, which a processor cannot see. It notes a
+ * partition's end, and vouches for that moment once the committed offset has passed it.
+ */
+final class BacklogWatch {
+    static final Duration INTERVAL = Duration.ofSeconds(1);
+
+    private static final Logger LOG = LoggerFactory.getLogger(BacklogWatch.class);
+    /** A longer silence is an outage of the cluster or of this process, during which producers may have been held up. */
+    private static final long OUTAGE_MS = 5_000;
+
+    private final Supplier<Map<TopicPartition, Long>> ends;
+    private final Supplier<Map<TopicPartition, Long>> committed;
+    private final InstantSource clock;
+    private final Map<TopicPartition, Mark> marks = new HashMap<>();
+    private final Map<Integer, CaughtUp> caughtUp = new ConcurrentHashMap<>();
+    private long watchedSince;
+    private long lastAnswer;
+
+    private record Mark(long time, long end) {}
+
+    BacklogWatch(
+            Supplier<Map<TopicPartition, Long>> ends,
+            Supplier<Map<TopicPartition, Long>> committed,
+            InstantSource clock) {
+        this.ends = ends;
+        this.committed = committed;
+        this.clock = clock;
+    }
+
+    Optional<CaughtUp> of(int partition) {
+        return Optional.ofNullable(caughtUp.get(partition));
+    }
+
+    /** Called from one thread, about every {@link #INTERVAL}. */
+    void look() {
+        long asked = clock.millis();
+        Map<TopicPartition, Long> endOffsets;
+        Map<TopicPartition, Long> committedOffsets;
+        try {
+            endOffsets = ends.get();
+            committedOffsets = committed.get();
+        } catch (KafkaException e) {
+            LOG.debug("Could not read offsets", e);
+            lastAnswer = 0;
+            return;
+        }
+        long answered = clock.millis();
+        if (answered - lastAnswer > OUTAGE_MS) {
+            watchedSince = answered;
+        }
+        lastAnswer = answered;
+        endOffsets.forEach((partition, end) -> {
+            long done = committedOffsets.getOrDefault(partition, 0L);
+            Mark now = new Mark(asked, end);
+            Mark reached = done >= end ? now : marks.computeIfAbsent(partition, key -> now);
+            if (done >= reached.end()) {
+                caughtUp.put(partition.partition(), new CaughtUp(watchedSince, reached.time()));
+                marks.put(partition, now);
+            }
+        });
+    }
+}

@@ -1,0 +1,98 @@
+package io.melisma.streams;
+
+import io.melisma.client.ErrorRecord;
+import io.melisma.config.Topic;
+import io.melisma.error.Rejection;
+import io.melisma.input.Split;
+import io.melisma.partition.Output;
+import io.melisma.pipeline.StampedBatch;
+import io.melisma.schemas.registry.WireFormat;
+import io.melisma.status.FlushAnswer;
+import io.melisma.status.StatusJson;
+import io.melisma.wire.BatchCodec;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes one partition's results and hands them to the topology's sinks. */
+final class Forwarder implements Output {
+    /** Asking for a commit after so much keeps transactions well inside their timeout. */
+    private static final long COMMIT_BYTES = 64_000_000;
+
+    private final Wiring wiring;
+    private final ProcessorContext<byte[], byte[]> context;
+    private long uncommittedBytes;
+
+    Forwarder(Wiring wiring, ProcessorContext<byte[], byte[]> context) {
+        this.wiring = wiring;
+        this.context = context;
+    }
+
+    /** The output partition of the batch with this key, which is {@code <input partition>/<sequence>}. */
+    static int outputPartition(byte[] key, int partitions) {
+        String text = new String(key, StandardCharsets.UTF_8);
+        int slash = text.indexOf('/');
+        return StampedBatch.outputPartition(
+                Integer.parseInt(text, 0, slash, 10), Long.parseLong(text, slash + 1, text.length(), 10), partitions);
+    }
+
+    @Override
+    public StampedBatch.Stamp stamp() {
+        return wiring.stamp();
+    }
+
+    @Override
+    public int partitions(Split split) {
+        return wiring.sink(split).partitions();
+    }
+
+    @Override
+    public void send(StampedBatch stamped) {
+        Split split = stamped.batch().split();
+        byte[] value = BatchCodec.encode(stamped, WireFormat.PREFIX_BYTES);
+        WireFormat.writePrefix(ByteBuffer.wrap(value), wiring.sink(split).schemaId());
+        forward(Topic.of(split), stamped.partition() + "/" + stamped.sequence(), value);
+        wiring.observer().sent(split, stamped.batch().rows(), value.length);
+        uncommittedBytes += value.length;
+        if (uncommittedBytes > COMMIT_BYTES) {
+            commit();
+        }
+    }
+
+    @Override
+    public void answer(FlushAnswer answer) {
+        forward(Topic.STATUS, answer.key(), StatusJson.write(answer));
+        commit();
+    }
+
+    void reject(Record<byte[], byte[]> record, RecordMetadata place, Rejection rejection) {
+        long size = length(record.key()) + length(record.value()) + ErrorRecord.size(record.headers());
+        boolean omitted = size > wiring.errorBytes();
+        ErrorRecord error = ErrorRecord.of(rejection, place.topic(), place.partition(), place.offset(), omitted);
+        context.forward(
+                new Record<byte[], byte[]>(
+                        omitted ? null : record.key(),
+                        omitted ? null : record.value(),
+                        context.currentSystemTimeMs(),
+                        error.after(record.headers())),
+                Topic.ERRORS.label());
+    }
+
+    private static long length(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
+    }
+
+    private void forward(Topic topic, String key, byte[] value) {
+        context.forward(
+                new Record<>(key.getBytes(StandardCharsets.UTF_8), value, context.currentSystemTimeMs()),
+                topic.label());
+    }
+
+    private void commit() {
+        uncommittedBytes = 0;
+        context.commit();
+    }
+}

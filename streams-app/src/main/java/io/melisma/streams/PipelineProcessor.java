@@ -1,0 +1,81 @@
+package io.melisma.streams;
+
+import io.melisma.client.ControlRecord;
+import io.melisma.client.InputDecoder;
+import io.melisma.error.Rejection;
+import io.melisma.input.Input;
+import io.melisma.partition.Partition;
+import io.melisma.status.FlushRequest;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Connects one task to its {@link Partition}. Streams initialises a processor again after an aborted transaction, so all
+ * that mirrors the stores is made in {@link #init}.
+ */
+final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+    private static final Duration TICK = Duration.ofMillis(100);
+
+    private final Wiring wiring;
+    private final InputDecoder decoder;
+    private @Nullable Task task;
+
+    private record Task(ProcessorContext<byte[], byte[]> context, Forwarder forwarder, Partition<?> partition) {}
+
+    PipelineProcessor(Wiring wiring) {
+        this.wiring = wiring;
+        this.decoder = wiring.decoders().get();
+    }
+
+    @Override
+    public void init(ProcessorContext<byte[], byte[]> context) {
+        close();
+        int number = context.taskId().partition();
+        Forwarder forwarder = new Forwarder(wiring, context);
+        Partition.Stores stores = new Partition.Stores(
+                new StreamsStore(context.getStateStore(PipelineTopology.POOL)),
+                () -> new StreamsStore(context.getStateStore(PipelineTopology.DOCUMENTS)));
+        // The context's time stands still while state is restored.
+        Partition<?> partition = new Partition<>(
+                wiring.plan(), number, stores, forwarder, wiring.observer(), System.currentTimeMillis());
+        task = new Task(context, forwarder, partition);
+        context.schedule(
+                TICK,
+                PunctuationType.WALL_CLOCK_TIME,
+                now -> partition.tick(now, wiring.caughtUp().apply(number)));
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+        Task current = Objects.requireNonNull(task);
+        RecordMetadata place = current.context().recordMetadata().orElseThrow();
+        try {
+            Optional<FlushRequest> flush = ControlRecord.read(record.key(), record.value(), record.headers());
+            if (flush.isPresent()) {
+                current.partition().flush(flush.get(), place.offset());
+                return;
+            }
+            wiring.observer().received();
+            Input input = wiring.outage().outlast(() -> decoder.decode(record.key(), record.value(), record.headers()));
+            current.partition().accept(input, place.offset(), System.currentTimeMillis());
+        } catch (Rejection rejection) {
+            current.forwarder().reject(record, place, rejection);
+            current.partition().rejected(rejection.reason());
+        }
+    }
+
+    @Override
+    public void close() {
+        if (task != null) {
+            task.partition().close();
+            task = null;
+        }
+    }
+}

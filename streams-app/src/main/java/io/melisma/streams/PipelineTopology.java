@@ -1,0 +1,83 @@
+package io.melisma.streams;
+
+import io.melisma.config.PipelineSettings;
+import io.melisma.config.Topic;
+import io.melisma.input.Split;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.AutoOffsetReset;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
+import org.apache.kafka.streams.state.Stores;
+
+/** One source, one processor and a sink for each topic. The stores' names are part of users' changelog topics. */
+public final class PipelineTopology {
+    static final String POOL = "pool";
+    static final String DOCUMENTS = "documents";
+
+    private static final String PROCESSOR = "rows";
+    /** Compaction spares the newest segment, and a restore reads all of it. */
+    private static final Map<String, String> CHANGELOG = Map.of(TopicConfig.SEGMENT_BYTES_CONFIG, "67108864");
+
+    private PipelineTopology() {}
+
+    /** Every changelog topic that the pipeline may have. */
+    public static List<String> changelogs(PipelineSettings pipeline) {
+        return List.of(POOL, DOCUMENTS).stream()
+                .map(store -> pipeline.group() + "-" + store + "-changelog")
+                .toList();
+    }
+
+    static Topology build(Wiring wiring) {
+        PipelineSettings settings = wiring.settings();
+        Topology topology = new Topology();
+        topology.addSource(
+                AutoOffsetReset.earliest(),
+                Topic.INPUT.label(),
+                // A record's own timestamp means nothing here, and a negative one would stop the stream.
+                new WallclockTimestampExtractor(),
+                new ByteArrayDeserializer(),
+                new ByteArrayDeserializer(),
+                settings.topic(Topic.INPUT));
+        topology.addProcessor(PROCESSOR, () -> new PipelineProcessor(wiring), Topic.INPUT.label());
+        addStore(topology, Stores.inMemoryKeyValueStore(POOL));
+        if (wiring.plan().pipeline().newStage().documents().isPresent()) {
+            addStore(topology, Stores.persistentKeyValueStore(DOCUMENTS));
+        }
+        for (Split split : Split.values()) {
+            int partitions = wiring.sink(split).partitions();
+            addSink(topology, settings, Topic.of(split), key -> Forwarder.outputPartition(key, partitions));
+        }
+        addSink(topology, settings, Topic.ERRORS, key -> 0);
+        addSink(topology, settings, Topic.STATUS, key -> 0);
+        return topology;
+    }
+
+    private static void addStore(Topology topology, KeyValueBytesStoreSupplier store) {
+        topology.addStateStore(
+                Stores.keyValueStoreBuilder(store, Serdes.Bytes(), Serdes.ByteArray())
+                        .withCachingEnabled()
+                        .withLoggingEnabled(CHANGELOG),
+                PROCESSOR);
+    }
+
+    @SuppressWarnings("removal") // The only abstract method of StreamPartitioner is also marked for removal.
+    private static void addSink(
+            Topology topology, PipelineSettings settings, Topic topic, ToIntFunction<byte[]> partitionOfKey) {
+        topology.addSink(
+                topic.label(),
+                settings.topic(topic),
+                new ByteArraySerializer(),
+                new ByteArraySerializer(),
+                (name, key, value, partitions) -> Optional.of(Set.of(partitionOfKey.applyAsInt(key))),
+                PROCESSOR);
+    }
+}

@@ -1,0 +1,137 @@
+package io.melisma.streams;
+
+import io.melisma.client.Topics;
+import io.melisma.config.Connection;
+import io.melisma.config.PipelineSettings;
+import io.melisma.settings.Section;
+import io.melisma.settings.Spelling;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.streams.StreamsConfig;
+
+/** The properties of a pipeline's Streams instance: our defaults, overridden by the {@code kafka} section. */
+public final class StreamsProperties {
+    private static final String PREFIX = "^(admin|producer|((main|restore|global)\\.)?consumer)\\.";
+    /** A changelog record, with its framing. */
+    private static final int SMALLEST_REQUEST_BYTES = 1024 * 1024;
+
+    private static final Map<String, String> RESERVED = Map.of(
+            StreamsConfig.APPLICATION_ID_CONFIG, "Use application_id, at the top of the file.",
+            ConsumerConfig.GROUP_ID_CONFIG, "The group is <application_id>.<pipeline>.",
+            ProducerConfig.TRANSACTIONAL_ID_CONFIG, "It starts with <application_id>.<pipeline>.");
+
+    private StreamsProperties() {}
+
+    /** Fails on a value that Kafka would refuse, and returns a warning for each key that deserves one. */
+    public static List<String> check(Connection connection, List<PipelineSettings> pipelines) {
+        Section section = connection.kafkaSection();
+        Map<String, ConfigDef.ConfigKey> known = new TreeMap<>();
+        List.of(
+                        AdminClientConfig.configDef(),
+                        ProducerConfig.configDef(),
+                        ConsumerConfig.configDef(),
+                        StreamsConfig.configDef())
+                .forEach(definition -> known.putAll(definition.configKeys()));
+        List<String> warnings = new ArrayList<>();
+        section.properties().forEach((key, value) -> {
+            String plain = key.replaceFirst(PREFIX, "");
+            if (RESERVED.containsKey(plain)) {
+                throw section.error(key, "each pipeline sets its own. " + RESERVED.get(plain));
+            }
+            ConfigDef.ConfigKey definition = known.get(plain);
+            if (definition != null) {
+                checkValue(section, key, value, definition);
+            } else if (!key.startsWith(StreamsConfig.TOPIC_PREFIX)) {
+                warnings.add("%s: Kafka does not know this property; it is passed on all the same. Did you mean '%s'?"
+                        .formatted(
+                                section.where(key),
+                                Spelling.nearest(plain, known.keySet()).orElse("")));
+            }
+        });
+        if (StreamsConfig.AT_LEAST_ONCE.equals(connection.kafka().get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG))) {
+            warnings.add(section.where(StreamsConfig.PROCESSING_GUARANTEE_CONFIG) + ": a crash will now repeat rows.");
+        }
+        pipelines.forEach(pipeline -> checkRequestSize(connection, pipeline));
+        return warnings;
+    }
+
+    private static void checkValue(Section section, String key, String value, ConfigDef.ConfigKey definition) {
+        try {
+            Object parsed = ConfigDef.parseType(key, value, definition.type);
+            if (definition.validator != null) {
+                definition.validator.ensureValid(key, parsed);
+            }
+        } catch (ConfigException e) {
+            throw section.error(key, e.getMessage() + ".");
+        }
+    }
+
+    private static void checkRequestSize(Connection connection, PipelineSettings pipeline) {
+        int needed = Math.max(SMALLEST_REQUEST_BYTES, pipeline.rules().batch().bytes() + Topics.FRAMING_BYTES);
+        for (String name : List.of(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, ProducerConfig.BUFFER_MEMORY_CONFIG)) {
+            producerKey(connection, name).ifPresent(key -> {
+                long given =
+                        Long.parseLong(connection.kafka().getOrDefault(key, "").strip());
+                if (given < needed) {
+                    throw connection
+                            .kafkaSection()
+                            .error(
+                                    key,
+                                    "%d is too small for the batches and state of %s. Set it to %d or more, or leave it out."
+                                            .formatted(given, pipeline.name(), needed));
+                }
+            });
+        }
+    }
+
+    /** The largest record that the pipeline's producer will take, if the topics ask for {@code wanted}. */
+    static int requestBytes(Connection connection, int wanted) {
+        long limit = Math.max(SMALLEST_REQUEST_BYTES, wanted);
+        for (String name : List.of(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, ProducerConfig.BUFFER_MEMORY_CONFIG)) {
+            Optional<String> given = producerKey(connection, name).map(connection.kafka()::get);
+            if (given.isPresent()) {
+                limit = Math.min(limit, Long.parseLong(given.get().strip()));
+            }
+        }
+        return (int) limit;
+    }
+
+    private static Optional<String> producerKey(Connection connection, String name) {
+        return List.of(StreamsConfig.producerPrefix(name), name).stream()
+                .filter(connection.kafka()::containsKey)
+                .findFirst();
+    }
+
+    static Properties of(Topics topics, int requestBytes, Path stateDir) {
+        Connection connection = topics.cluster().connection();
+        Properties properties = new Properties();
+        properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1_000);
+        properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, topics.replication());
+        properties.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20);
+        properties.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, SharedRocksMemory.class);
+        properties.put(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false);
+        // A crashed copy's partitions wait this long for another.
+        properties.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 15_000);
+        properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
+        properties.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 * 1024);
+        properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+        properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, requestBytes);
+        properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(32L << 20, 2L * requestBytes));
+        properties.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 60_000);
+        properties.putAll(connection.kafka());
+        properties.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.pipeline().group());
+        properties.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
+        return properties;
+    }
+}

@@ -1,0 +1,38 @@
+package io.melisma.streams;
+
+import io.melisma.client.InputDecoder;
+import io.melisma.config.PipelineSettings;
+import io.melisma.input.Split;
+import io.melisma.partition.CaughtUp;
+import io.melisma.partition.Observer;
+import io.melisma.partition.Plan;
+import io.melisma.pipeline.StampedBatch;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/**
+ * All that a pipeline's processors share. It is settled before Streams starts, and does not change.
+ *
+ * @param errorBytes the largest rejected record that can be copied to the errors topic
+ * @param caughtUp by input partition
+ */
+record Wiring(
+        PipelineSettings settings,
+        Plan<?> plan,
+        StampedBatch.Stamp stamp,
+        Map<Split, Sink> sinks,
+        int errorBytes,
+        Supplier<InputDecoder> decoders,
+        RegistryOutage outage,
+        IntFunction<Optional<CaughtUp>> caughtUp,
+        Observer observer) {
+
+    record Sink(int schemaId, int partitions) {}
+
+    Sink sink(Split split) {
+        return Objects.requireNonNull(sinks.get(split));
+    }
+}
