@@ -16,10 +16,7 @@ final class SongFiles {
 
     static void readCsv(InputFile file, Load load) throws IOException {
         ReadOptions options = load.options();
-        SongsCsv.Options columns = new SongsCsv.Options(
-                options.songColumn(),
-                options.idColumn(),
-                SongsCsv.MissingCells.valueOf(options.missing().name()));
+        SongsCsv.Options columns = new SongsCsv.Options(options.songColumn(), options.idColumn(), options.missing());
         try (Reader text = file.text()) {
             SongsCsv.read(text, file.name(), columns, new SongsCsv.Sink() {
                 @Override

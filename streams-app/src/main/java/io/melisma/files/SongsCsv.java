@@ -31,13 +31,6 @@ public final class SongsCsv {
             "1.#QNAN",
             "-1.#QNAN");
 
-    /** Which cells hold no song. */
-    public enum MissingCells {
-        EMPTY,
-        /** Also the words that pandas reads as missing, such as {@code NA} and {@code None}. */
-        PANDAS
-    }
-
     public record Options(String column, Optional<String> idColumn, MissingCells missing) {}
 
     public interface Sink {

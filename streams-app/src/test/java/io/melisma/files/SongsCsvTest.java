@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.melisma.error.Failure;
-import io.melisma.files.SongsCsv.MissingCells;
 import io.melisma.input.LyricsInput;
 import io.melisma.random.Hashes;
 import java.io.StringReader;

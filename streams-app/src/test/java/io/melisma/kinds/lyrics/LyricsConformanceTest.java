@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.melisma.error.Failure;
+import io.melisma.files.MissingCells;
 import io.melisma.files.SongsCsv;
 import io.melisma.input.LyricsInput;
 import io.melisma.pipeline.Batch;
@@ -80,7 +81,7 @@ class LyricsConformanceTest {
     void realSongsGiveTheOriginalsDigests(String mode) throws IOException {
         JsonNode expected =
                 JSON.readTree(Cases.data("lyrics/expected.json").toFile()).get(mode);
-        List<String> songs = read(Cases.data("lyrics/songs.csv"), SongsCsv.MissingCells.PANDAS);
+        List<String> songs = read(Cases.data("lyrics/songs.csv"), MissingCells.PANDAS);
         int training = 4 * songs.size() / 5;
         ObjectNode settings = JSON.createObjectNode().set("window", expected.get("window"));
         settings.putObject("tokenizer")
@@ -120,8 +121,7 @@ class LyricsConformanceTest {
         List<String> songs = input.has("csv")
                 ? read(
                         fixture(input.get("csv")),
-                        SongsCsv.MissingCells.valueOf(
-                                options.get("missing").asText().toUpperCase(Locale.ROOT)))
+                        MissingCells.valueOf(options.get("missing").asText().toUpperCase(Locale.ROOT)))
                 : Cases.strings(input.path("corpus"));
         int training = input.has("csv") ? 4 * songs.size() / 5 : songs.size();
         if (operation.equals("load")) {
@@ -234,7 +234,7 @@ class LyricsConformanceTest {
         return Cases.conformance("lyrics/" + name.asText());
     }
 
-    private static List<String> read(Path file, SongsCsv.MissingCells missing) throws IOException {
+    private static List<String> read(Path file, MissingCells missing) throws IOException {
         List<String> songs = new ArrayList<>();
         try (Reader text = Files.newBufferedReader(file)) {
             SongsCsv.read(

@@ -1,0 +1,42 @@
+# One pipeline of each kind. `bin/melisma demo` runs a copy of this file; docs/settings.md has every key.
+application_id: melisma
+seed: 42
+
+kafka:
+  bootstrap.servers: localhost:9092
+schema_registry:
+  url: http://localhost:8081
+http:
+  port: 8080
+
+pipelines:
+  # Next-word examples: eight words, and the one that follows.
+  songs:
+    kind: lyrics
+    tokenizer:
+      file: songs.tokenizer.json # written by `melisma vocab fit songs songs.csv`
+      mode: words
+      oov_token: <unk>
+    window: 8
+    batch: {rows: 64}
+    topics: {partitions: 2}
+
+  # Translation with context: two sentences of a document in each row, as subwords aligned to words.
+  news:
+    kind: sentences
+    docify: {doc_length: 200, max_context: 1}
+    subwords: {tokenizer: news.tokenizer.json}
+    words:
+      type: random
+      vocab_file: news.words.txt # written by `melisma vocab fit news news.en.txt --target news.nb.txt`
+    batch: {rows: 8}
+    topics: {partitions: 2}
+
+  # Windows of notes, each in two different keys. Drums stay as they are.
+  tunes:
+    kind: music
+    vocabulary: tunes.vocab.json
+    input_length: 64
+    transpose: {variants: 2, device: auto}
+    batch: {rows: 16}
+    topics: {partitions: 2}

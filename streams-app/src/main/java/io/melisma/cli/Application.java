@@ -1,0 +1,63 @@
+package io.melisma.cli;
+
+import io.melisma.client.Cluster;
+import io.melisma.config.PipelineSettings;
+import io.melisma.config.Settings;
+import io.melisma.ops.Metrics;
+import io.melisma.ops.OpsServer;
+import io.melisma.streams.PipelineRunner;
+import io.melisma.streams.StreamsProperties;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Every pipeline of a settings file, running, with the server for metrics and health. One fatal error ends them all. */
+final class Application implements AutoCloseable {
+    private final Cluster cluster;
+    private final OpsServer server;
+    private final List<PipelineRunner> runners = new ArrayList<>();
+    private final CompletableFuture<Void> failure = new CompletableFuture<>();
+    private final String url;
+
+    Application(Settings settings, Path stateDir) {
+        Metrics metrics = new Metrics();
+        cluster = Cluster.connect(settings.connection());
+        for (PipelineSettings pipeline : settings.pipelines()) {
+            runners.add(new PipelineRunner(
+                    pipeline, cluster, stateDir, metrics.observer(pipeline.name()), failure::completeExceptionally));
+        }
+        runners.forEach(metrics::watch);
+        try {
+            server = new OpsServer(settings.http(), metrics, runners);
+        } catch (RuntimeException e) {
+            cluster.close();
+            throw e;
+        }
+        url = "http://%s:%d".formatted(settings.http().host(), server.port());
+        runners.forEach(PipelineRunner::start);
+    }
+
+    /** Raises what is wrong with the connection's settings, before anything is started. */
+    static void check(Settings settings, Terminal terminal) {
+        StreamsProperties.check(settings.connection(), settings.pipelines()).forEach(terminal::notice);
+        settings.connection().newRegistryClient();
+    }
+
+    String url() {
+        return url;
+    }
+
+    /** Returns when {@code other} is done; raises its failure, or a pipeline's if that comes first. */
+    void runUntil(CompletableFuture<?> other) {
+        CompletableFuture.anyOf(failure, other).join();
+    }
+
+    @Override
+    public void close() {
+        runners.forEach(PipelineRunner::requestStop);
+        runners.forEach(PipelineRunner::close);
+        server.close();
+        cluster.close();
+    }
+}

@@ -1,0 +1,58 @@
+package io.melisma.cli;
+
+import io.melisma.batch.Budget;
+import io.melisma.config.PipelineSettings;
+import io.melisma.config.Settings;
+import io.melisma.error.Failure;
+import io.melisma.partition.Plan;
+import io.melisma.settings.Units;
+import io.melisma.status.StatusJson;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParentCommand;
+
+@Command(name = "check", description = "Check the settings, the vocabularies and the largest batch, without a broker.")
+final class CheckCommand implements Callable<Integer> {
+    @ParentCommand
+    private Main main;
+
+    @Override
+    public Integer call() {
+        Settings settings = main.settings();
+        Application.check(settings, main.terminal());
+        int exit = ExitCode.OK;
+        for (PipelineSettings pipeline : settings.pipelines()) {
+            try {
+                check(pipeline);
+            } catch (Failure failure) {
+                exit = Math.max(exit, Problems.report(failure, main.terminal()));
+            }
+        }
+        return exit;
+    }
+
+    private void check(PipelineSettings pipeline) {
+        Terminal terminal = main.terminal();
+        try (Plan<?> plan = Vocabularies.load(pipeline)) {
+            plan.pipeline().prepare();
+            Budget budget = plan.budget();
+            terminal.result("%s: ok (%s, fingerprint %s%s)"
+                    .formatted(
+                            plan.name(),
+                            plan.kind().name(),
+                            plan.fingerprint(),
+                            plan.pipeline().device().map(", device "::concat).orElse("")));
+            terminal.result("  batches of up to %s and %s; shuffled %s at a time"
+                    .formatted(
+                            Terminal.count(budget.rows(), "row"),
+                            Units.formatBytes(budget.isRagged() ? budget.bytes() : budget.plannedBytes()),
+                            Terminal.count(plan.shuffle().rows(), "row")));
+            plan.tensorTypes()
+                    .forEach(tensor ->
+                            terminal.result("  %s %s %s".formatted(tensor.name(), tensor.dtype(), tensor.shape())));
+            terminal.result("  " + new String(StatusJson.write(plan.pipeline().manifest()), StandardCharsets.UTF_8));
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package io.melisma.cli;
+
+import io.melisma.input.Split;
+import io.melisma.status.FlushAnswer;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Says what a pipeline's partitions did since their previous flush. */
+final class FlushReport {
+    private FlushReport() {}
+
+    static void print(List<FlushAnswer> answers, Terminal terminal) {
+        for (Split split : Split.values()) {
+            List<FlushAnswer.Sent> sent = answers.stream()
+                    .flatMap(answer -> answer.sent().stream())
+                    .filter(entry -> entry.split().equals(split.label()))
+                    .toList();
+            long rows = sent.stream().mapToLong(FlushAnswer.Sent::rows).sum();
+            long batches = sent.stream()
+                    .flatMap(entry -> entry.batches().stream())
+                    .mapToLong(Long::longValue)
+                    .sum();
+            terminal.result("Committed to %s: %s in %s."
+                    .formatted(split.label(), Terminal.count(rows, "row"), Terminal.count(batches, "batch")));
+        }
+        printCounts("Rejected", answers, FlushAnswer::rejected, terminal);
+        printCounts("Gave no rows", answers, FlushAnswer::dropped, terminal);
+        printCounts("Cut or closed early", answers, FlushAnswer::altered, terminal);
+        Map<Integer, Long> open = new TreeMap<>();
+        answers.forEach(answer -> open.put(answer.partition(), answer.openDocuments()));
+        long documents = open.values().stream().mapToLong(Long::longValue).sum();
+        if (documents > 0) {
+            terminal.result("Still open: %s, which `melisma flush --documents` would close."
+                    .formatted(Terminal.count(documents, "document")));
+        }
+    }
+
+    private static void printCounts(
+            String title,
+            List<FlushAnswer> answers,
+            Function<FlushAnswer, Map<String, Long>> counts,
+            Terminal terminal) {
+        Map<String, Long> sums = new TreeMap<>();
+        answers.forEach(
+                answer -> counts.apply(answer).forEach((reason, count) -> sums.merge(reason, count, Long::sum)));
+        if (!sums.isEmpty()) {
+            terminal.result(title + ": " + Terminal.reasons(sums) + ".");
+        }
+    }
+}

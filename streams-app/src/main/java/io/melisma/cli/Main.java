@@ -1,0 +1,119 @@
+package io.melisma.cli;
+
+import io.melisma.config.Settings;
+import io.melisma.djl.DjlDevices;
+import io.melisma.djl.DjlTokenizers;
+import io.melisma.djl.Offline;
+import io.melisma.download.Hub;
+import io.melisma.kinds.lyrics.LyricsKind;
+import io.melisma.kinds.music.MusicKind;
+import io.melisma.kinds.sentences.SentencesKind;
+import io.melisma.pipeline.Kind;
+import io.melisma.settings.Section;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code melisma} command. Exit 0 is success, 1 a failure, and 2 wrong usage or settings. */
+@Command(
+        name = "melisma",
+        description = "Lyrics, sentences and music in, training tensors out, on Kafka.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Main.Version.class,
+        subcommands = {
+            DemoCommand.class,
+            DevCommand.class,
+            RunCommand.class,
+            CheckCommand.class,
+            VocabCommand.class,
+            ProduceCommand.class,
+            FlushCommand.class,
+            ConsumeCommand.class,
+            ErrorsCommand.class,
+            EncodeCommand.class,
+            DecodeCommand.class,
+            ResetCommand.class
+        })
+public final class Main {
+    private final Terminal terminal;
+
+    @Option(
+            names = {"-c", "--config"},
+            paramLabel = "FILE",
+            scope = ScopeType.INHERIT,
+            description = "The settings file (default: melisma.yaml).")
+    private Path file = Path.of("melisma.yaml");
+
+    private Main(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null exactly when there is no terminal.
+    public static void main(String[] args) {
+        Offline.enforce();
+        Terminal terminal = new Terminal(
+                System.in,
+                utf8(FileDescriptor.out),
+                utf8(FileDescriptor.err),
+                System.getenv(),
+                System.console() != null,
+                Signals::stopRequest);
+        System.exit(execute(terminal, args));
+    }
+
+    static int execute(Terminal terminal, String... args) {
+        try {
+            return new CommandLine(new Main(terminal))
+                    .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
+                    .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
+                    .setCaseInsensitiveEnumValuesAllowed(true)
+                    .setExpandAtFiles(false)
+                    .setExecutionExceptionHandler((problem, command, parsed) -> Problems.report(problem, terminal))
+                    .execute(args);
+        } finally {
+            terminal.out().flush();
+        }
+    }
+
+    Terminal terminal() {
+        return terminal;
+    }
+
+    Settings settings() {
+        return settings(file);
+    }
+
+    Settings settings(Path path) {
+        Map<String, Function<Section, Kind<?>>> kinds = new LinkedHashMap<>();
+        kinds.put("lyrics", LyricsKind::new);
+        kinds.put(
+                "sentences", section -> new SentencesKind(section, new DjlTokenizers(new Hub(terminal.environment()))));
+        kinds.put("music", section -> new MusicKind(section, new DjlDevices()));
+        return Settings.read(path, terminal.environment(), kinds);
+    }
+
+    /** Whatever the locale says: under the C locale, Java 17 would print a question mark for every accent. */
+    private static PrintStream utf8(FileDescriptor descriptor) {
+        return new PrintStream(
+                new BufferedOutputStream(new FileOutputStream(descriptor)), true, StandardCharsets.UTF_8);
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"Melisma " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.melisma.cli;
+
+import io.melisma.error.Failure;
+import io.melisma.error.Rejection;
+import io.melisma.error.UsageFailure;
+import io.melisma.schemas.registry.RegistryException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
+import picocli.CommandLine.ExitCode;
+
+/** Tells the user what went wrong. Only a fault of our own shows a stack trace. */
+final class Problems {
+    private Problems() {}
+
+    /** Returns the exit code. */
+    static int report(Throwable problem, Terminal terminal) {
+        List<Throwable> chain = Stream.iterate(problem, Objects::nonNull, Throwable::getCause)
+                .limit(20)
+                .toList();
+        for (Throwable cause : chain) {
+            if (cause instanceof Failure || cause instanceof Rejection || cause instanceof RegistryException) {
+                terminal.notice("melisma: " + cause.getMessage());
+                return cause instanceof UsageFailure ? ExitCode.USAGE : ExitCode.SOFTWARE;
+            }
+        }
+        Throwable root = chain.get(chain.size() - 1);
+        boolean outside = root instanceof KafkaException || root instanceof IOException;
+        if (outside || problem instanceof UncheckedIOException) {
+            terminal.notice("melisma: " + messages(chain));
+        } else {
+            terminal.notice("melisma: an unexpected error; please report it with what follows.");
+            problem.printStackTrace(terminal.err());
+        }
+        return ExitCode.SOFTWARE;
+    }
+
+    private static String messages(List<Throwable> chain) {
+        List<String> parts = new ArrayList<>();
+        for (Throwable cause : chain) {
+            boolean wrapper =
+                    cause.getCause() != null && cause.getCause().toString().equals(cause.getMessage());
+            if (cause instanceof FileSystemException || cause.getMessage() == null) {
+                parts.add(cause.getClass().getSimpleName() + " " + Objects.toString(cause.getMessage(), ""));
+            } else if (!wrapper) {
+                parts.add(cause.getMessage());
+            }
+        }
+        return parts.stream().distinct().collect(Collectors.joining(": "));
+    }
+}

@@ -1,0 +1,172 @@
+package io.melisma.cli;
+
+import io.melisma.client.Cluster;
+import io.melisma.client.ErrorRecord;
+import io.melisma.client.FlushWaiter;
+import io.melisma.client.InputSender;
+import io.melisma.client.Load;
+import io.melisma.client.TopicReader;
+import io.melisma.client.Topics;
+import io.melisma.config.PipelineSettings;
+import io.melisma.config.Settings;
+import io.melisma.config.Topic;
+import io.melisma.error.Failure;
+import io.melisma.input.Input;
+import io.melisma.input.Split;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(name = "produce", description = "Load files or folders. Nothing is sent until all of them have been read.")
+final class ProduceCommand implements Callable<Integer> {
+    private static final int REJECTIONS_SHOWN = 5;
+
+    @ParentCommand
+    private Main main;
+
+    @Parameters(index = "0", paramLabel = "PIPELINE")
+    private String name;
+
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "PATH",
+            description = "Files, folders, or - for standard input.")
+    private List<Path> paths;
+
+    @Mixin
+    private FileOptions files;
+
+    @Option(names = "--wait", description = "Flush, and return when all rows are committed.")
+    private boolean await;
+
+    @Option(
+            names = "--epochs",
+            paramLabel = "N|A..B",
+            converter = Epochs.Converter.class,
+            description =
+                    "Send the training records once for each epoch, 0 to N-1 or A to B, in a new order and with a flush after each.")
+    private Optional<Epochs> epochs = Optional.empty();
+
+    @Mixin
+    private Patience patience;
+
+    @Override
+    public Integer call() {
+        Settings settings = main.settings();
+        PipelineSettings pipeline = settings.pipeline(name);
+        Duration timeout = patience.duration();
+        try (Cluster cluster = Cluster.connect(settings.connection())) {
+            Topics topics = Topics.ensure(cluster, pipeline);
+            try (FileOptions.Result read =
+                            files.read(pipeline, paths, InputSender.largestValue(topics), main.terminal());
+                    InputSender sender = new InputSender(topics)) {
+                Map<Split, Long> counts = describe(read);
+                long rejected = 0;
+                if (await) {
+                    rejected = sendAndWait(topics, read.load(), counts, sender, timeout);
+                } else {
+                    send(topics, read.load(), counts, sender);
+                }
+                return rejected > 0 || read.skipped().containsKey(FileOptions.TOO_LARGE)
+                        ? ExitCode.SOFTWARE
+                        : ExitCode.OK;
+            }
+        }
+    }
+
+    /** Returns the number of records in each split. */
+    private Map<Split, Long> describe(FileOptions.Result read) {
+        Terminal terminal = main.terminal();
+        Map<Split, Long> counts = new EnumMap<>(Split.class);
+        read.load().forEach((input, split) -> counts.merge(split, 1L, Long::sum));
+        terminal.result(String.format(
+                Locale.ROOT,
+                "Read %s: %,d train, %,d validation.",
+                Terminal.count(read.load().spool().records(), "record"),
+                counts.getOrDefault(Split.TRAIN, 0L),
+                counts.getOrDefault(Split.VALIDATION, 0L)));
+        if (!read.skipped().isEmpty()) {
+            terminal.result("Skipped: " + Terminal.reasons(read.skipped()) + ".");
+        }
+        if (read.load().spool().records() == 0) {
+            throw new Failure("no_records", "There is nothing to send in %s.".formatted(paths));
+        }
+        for (Split split : Split.values()) {
+            if (!counts.containsKey(split) && read.load().expects(split)) {
+                terminal.notice(
+                        ("Warning: no record of this load is in the %s split. With few songs, tunes or documents,"
+                                        + " try --split ordered; for text without blank lines, lower --document-lines.")
+                                .formatted(split.label()));
+            }
+        }
+        return counts;
+    }
+
+    /** Returns the id of the flush that ends the load, if one was sent. */
+    private Optional<String> send(Topics topics, Load load, Map<Split, Long> counts, InputSender sender) {
+        long total =
+                counts.getOrDefault(Split.TRAIN, 0L) * epochs.map(Epochs::count).orElse(1L)
+                        + counts.getOrDefault(Split.VALIDATION, 0L);
+        Optional<String> flush = Optional.empty();
+        try (Progress progress = Progress.of(main.terminal(), "Sending", total)) {
+            Consumer<Input> sink = input -> {
+                sender.send(input);
+                progress.step();
+            };
+            if (epochs.isPresent()) {
+                load.validation(epochs.get().first(), sink);
+                for (int epoch = epochs.get().first(); epoch <= epochs.get().last(); epoch++) {
+                    load.trainingEpoch(epoch, sink);
+                    flush = Optional.of(sender.flush(false, epoch));
+                }
+            } else {
+                load.forEach((input, split) -> sink.accept(input));
+            }
+            sender.finish();
+        }
+        main.terminal().result("Sent %s to %s.".formatted(Terminal.count(total, "record"), topics.name(Topic.INPUT)));
+        return flush;
+    }
+
+    /** Returns how many of this load's records were rejected. */
+    private long sendAndWait(Topics topics, Load load, Map<Split, Long> counts, InputSender sender, Duration timeout) {
+        Terminal terminal = main.terminal();
+        Map<TopicPartition, Long> earlierErrors = topics.cluster().endOffsets(topics.partitions(Topic.ERRORS));
+        try (FlushWaiter waiter = new FlushWaiter(topics)) {
+            String id = send(topics, load, counts, sender).orElseGet(() -> sender.flush(false, null));
+            FlushReport.print(waiter.await(id, timeout, terminal::notice), terminal);
+        }
+        AtomicLong rejected = new AtomicLong();
+        try (TopicReader errors = new TopicReader(topics, Topic.ERRORS)) {
+            errors.skipTo(earlierErrors);
+            errors.readToEnd(record -> {
+                ErrorRecord error = ErrorRecord.read(record.headers());
+                if (sender.covers(error.partition(), error.offset())
+                        && rejected.incrementAndGet() <= REJECTIONS_SHOWN) {
+                    terminal.notice(error.describe());
+                }
+                return true;
+            });
+        }
+        if (rejected.get() > 0) {
+            terminal.notice("melisma: the pipeline rejected %s. `melisma errors %s` lists them."
+                    .formatted(Terminal.count(rejected.get(), "record"), name));
+        }
+        return rejected.get();
+    }
+}

@@ -1,0 +1,59 @@
+package io.melisma.cli;
+
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * A command's surroundings. Results go to {@code out}; progress and notices go to {@code err}.
+ *
+ * @param interactive whether a person is watching, so that a progress bar is of use
+ * @param stopRequests asked once by a command that runs until it is told to stop
+ */
+record Terminal(
+        InputStream in,
+        PrintStream out,
+        PrintStream err,
+        Map<String, String> environment,
+        boolean interactive,
+        Supplier<CompletableFuture<Void>> stopRequests) {
+
+    void result(String text) {
+        out.println(harmless(text));
+    }
+
+    void notice(String text) {
+        err.println(harmless(text));
+    }
+
+    /** Users' text stays text: control characters, which could drive the terminal, are written as escapes. */
+    static String harmless(String text) {
+        StringBuilder safe = new StringBuilder(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            char unit = text.charAt(i);
+            if (Character.isISOControl(unit) && unit != '\n' && unit != '\t') {
+                safe.append("\\x%02x".formatted((int) unit));
+            } else {
+                safe.append(unit);
+            }
+        }
+        return safe.toString();
+    }
+
+    /** Such as {@code 1,024 rows}. */
+    static String count(long number, String noun) {
+        String plural = noun.endsWith("ch") ? "es" : "s";
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : plural);
+    }
+
+    /** Such as {@code 3 short_song, 1 empty_cell}. */
+    static String reasons(Map<String, Long> counts) {
+        return counts.entrySet().stream()
+                .map(entry -> String.format(Locale.ROOT, "%,d %s", entry.getValue(), entry.getKey()))
+                .collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,144 @@
+package io.melisma.cli;
+
+import io.melisma.client.Cluster;
+import io.melisma.client.InputTopic;
+import io.melisma.client.Topics;
+import io.melisma.config.PipelineSettings;
+import io.melisma.config.Settings;
+import io.melisma.error.Failure;
+import io.melisma.error.Rejection;
+import io.melisma.input.Input;
+import io.melisma.input.SentenceInput;
+import io.melisma.input.Split;
+import io.melisma.pipeline.Fit;
+import io.melisma.pipeline.Kind;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+        name = "fit",
+        description = "Build a pipeline's vocabulary from files, or from its input topic if none is named.")
+final class VocabFitCommand implements Callable<Integer> {
+    @ParentCommand
+    private VocabCommand parent;
+
+    @Parameters(index = "0", paramLabel = "PIPELINE")
+    private String name;
+
+    @Parameters(
+            index = "1..*",
+            arity = "0..*",
+            paramLabel = "PATH",
+            description = "Files, folders, or - for standard input.")
+    private List<Path> paths = List.of();
+
+    @Mixin
+    private FileOptions files;
+
+    @Option(names = "--force", description = "Replace a vocabulary that exists. Ids may change.")
+    private boolean force;
+
+    private final Map<String, Long> skipped = new TreeMap<>();
+    private long counted;
+
+    @Override
+    public Integer call() throws IOException {
+        Settings settings = parent.main().settings();
+        PipelineSettings pipeline = settings.pipeline(name);
+        fit(settings, pipeline, pipeline.kind());
+        return ExitCode.OK;
+    }
+
+    private <I extends Input> void fit(Settings settings, PipelineSettings pipeline, Kind<I> kind) throws IOException {
+        Terminal terminal = parent.main().terminal();
+        Fit<I> fit = kind.fit();
+        for (Path file : fit.files()) {
+            if (Files.exists(file) && !force) {
+                throw new Failure(
+                        "file_exists",
+                        "%s exists, and a model may depend on its ids. Add --force to replace it.".formatted(file));
+            }
+        }
+        if (paths.isEmpty()) {
+            try (Cluster cluster = Cluster.connect(settings.connection())) {
+                InputTopic.readOnce(
+                        Topics.existing(cluster, pipeline),
+                        input -> add(
+                                kind, fit, input, pipeline.rules().validation().of(input), byId(input)),
+                        this::skip);
+            }
+        } else {
+            try (FileOptions.Result read = files.read(pipeline, paths, Integer.MAX_VALUE, terminal)) {
+                skipped.putAll(read.skipped());
+                read.load().forEach((input, split) -> add(kind, fit, input, split, new Fit.Place("", counted)));
+            }
+        }
+        if (!skipped.isEmpty()) {
+            terminal.notice("Skipped: " + Terminal.reasons(skipped) + ".");
+        }
+        if (counted == 0) {
+            throw new Failure(
+                    "no_records",
+                    "There is nothing to fit in %s. Name some files, or `melisma produce` them first."
+                            .formatted(paths.isEmpty() ? "the input topic" : paths));
+        }
+        write(fit);
+        fit.summary().forEach(terminal::result);
+        fit.files().forEach(file -> terminal.result("Wrote " + file + "."));
+    }
+
+    private static Fit.Place byId(Input input) {
+        return new Fit.Place(input.id(), input instanceof SentenceInput sentence ? sentence.index() : 0);
+    }
+
+    private <I extends Input> void add(Kind<I> kind, Fit<I> fit, Input input, Split split, Fit.Place place) {
+        try {
+            fit.add(kind.inputClass().cast(input), split, place);
+            counted++;
+        } catch (Rejection rejection) {
+            skip(rejection);
+        }
+    }
+
+    private void skip(Rejection rejection) {
+        skipped.merge(rejection.reason().label(), 1L, Long::sum);
+    }
+
+    /** A pipeline that is waiting for these files never sees half of one. */
+    private static void write(Fit<?> fit) throws IOException {
+        Map<Path, Path> drafts = new LinkedHashMap<>();
+        try {
+            for (Path file : fit.files()) {
+                Path draft = file.toAbsolutePath().resolveSibling("." + file.getFileName() + "." + UUID.randomUUID());
+                Files.createDirectories(draft.getParent());
+                drafts.put(draft, file);
+                try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft))) {
+                    fit.write(file, out);
+                }
+            }
+            for (Map.Entry<Path, Path> draft : drafts.entrySet()) {
+                Files.move(draft.getKey(), draft.getValue(), StandardCopyOption.ATOMIC_MOVE);
+            }
+        } finally {
+            for (Path draft : drafts.keySet()) {
+                Files.deleteIfExists(draft);
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+<configuration>
+  <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
+  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <charset>UTF-8</charset>
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %msg%n</pattern>
+    </encoder>
+  </appender>
+  <logger name="io.melisma" level="${MELISMA_LOG_LEVEL:-INFO}"/>
+  <root level="${MELISMA_LOG_LEVEL:-ERROR}">
+    <appender-ref ref="stderr"/>
+  </root>
+</configuration>
