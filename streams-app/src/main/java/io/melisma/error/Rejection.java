@@ -10,6 +10,7 @@ public final class Rejection extends RuntimeException {
         INVALID_FIELD,
         UNKNOWN_ID,
         RAGGED_ROWS,
+        INVALID_MIDI,
         NO_DOCUMENT,
         ROW_TOO_LONG,
         RECORD_TOO_LARGE,

@@ -4,14 +4,34 @@ import io.melisma.random.Hashes;
 import io.melisma.tensor.DType;
 import io.melisma.tensor.Tensor;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One piece of music as token ids, row by row.
+ * One piece of music as token ids, row by row, or as a MIDI file.
  *
  * @param columns the length of a row, where the record nested its rows and so says it
+ * @param midi the bytes of a MIDI file; {@code tokens} is then empty
+ * @param idsEncoded whether the tokens are ids of a trained MidiTok model
+ * @param isDrum whether the tokens are a MidiTok drum track
  */
 @SuppressWarnings("ArrayRecordComponent") // Ids stay primitive; nothing changes or compares them.
-public record TuneInput(String id, int[] tokens, OptionalInt columns, Tags tags) implements Input {
+public record TuneInput(
+        String id,
+        int[] tokens,
+        OptionalInt columns,
+        byte @Nullable [] midi,
+        boolean idsEncoded,
+        boolean isDrum,
+        Tags tags)
+        implements Input {
+    public TuneInput(String id, int[] tokens, OptionalInt columns, Tags tags) {
+        this(id, tokens, columns, null, false, false, tags);
+    }
+
+    public static TuneInput ofMidi(String id, byte[] midi, Tags tags) {
+        return new TuneInput(id, new int[0], OptionalInt.empty(), midi, false, false, tags);
+    }
+
     /** The id of a tune that was given none. Flat and nested rows give the same. */
     public static String contentId(int[] tokens) {
         Tensor content = Tensor.zeros("tokens", DType.INT32, tokens.length);
@@ -21,6 +41,6 @@ public record TuneInput(String id, int[] tokens, OptionalInt columns, Tags tags)
 
     @Override
     public TuneInput withTags(Tags newTags) {
-        return new TuneInput(id, tokens, columns, newTags);
+        return new TuneInput(id, tokens, columns, midi, idsEncoded, isDrum, newTags);
     }
 }

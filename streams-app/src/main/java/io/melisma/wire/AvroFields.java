@@ -17,12 +17,14 @@ final class AvroFields {
             throw AvroCursor.undecodable("its schema must be a record with the field '%s', but is %s"
                     .formatted(content.label(), describe(writer)));
         }
-        if (writer.getField(content.label()) == null) {
+        boolean hasMidi = type == InputType.TUNE && writer.getField(Field.MIDI.label()) != null;
+        if (writer.getField(content.label()) == null && !hasMidi) {
             List<String> names = writer.getFields().stream()
                     .map(Schema.Field::name)
                     .limit(20)
                     .toList();
-            throw content.invalid("is required, but the schema %s has only %s".formatted(writer.getFullName(), names));
+            throw content.invalid(
+                    "%s, but the schema %s has only %s".formatted(Draft.required(type), writer.getFullName(), names));
         }
         steps = writer.getFields().stream()
                 .map(field -> new Step(field.schema(), Field.find(type, field.name()), "field '" + field.name() + "'"))
@@ -49,6 +51,7 @@ final class AvroFields {
             case NAME -> AvroCursor.isText(type) || AvroCursor.isInteger(type);
             case INTEGER -> AvroCursor.isInteger(type);
             case FLAG -> type.getType() == Schema.Type.BOOLEAN;
+            case BYTES -> type.getType() == Schema.Type.BYTES;
             case TOKENS -> type.getType() == Schema.Type.ARRAY;
         };
         if (!fits) {
@@ -58,6 +61,7 @@ final class AvroFields {
             case TEXT, NAME -> AvroCursor.isText(type) ? in.readText(type, subject) : Long.toString(in.readLong());
             case INTEGER -> in.readLong();
             case FLAG -> in.readBoolean();
+            case BYTES -> in.readBytes();
             case TOKENS -> tokens(type.getElementType(), in);
         };
     }

@@ -10,6 +10,7 @@ import io.melisma.input.TuneInput;
 import io.melisma.random.Hashes;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ final class Draft {
 
     private final Map<Field, Object> values = new EnumMap<>(Field.class);
 
-    /** Takes a String, a Long, a Boolean or a TokenRows, as the field's form calls for. */
+    /** Takes a String, a Long, a Boolean, a byte[] or a TokenRows, as the field's form calls for. */
     void set(Field field, Object value) {
         values.put(field, value);
     }
@@ -35,10 +36,17 @@ final class Draft {
         };
     }
 
+    static String required(InputType type) {
+        return type == InputType.TUNE ? "is required where there is no 'midi'" : "is required";
+    }
+
     Input build(InputType type, @Nullable String key) {
+        if (values.get(Field.MIDI) instanceof byte[] midi) {
+            return midiTune(midi);
+        }
         Object content = values.get(content(type));
         if (content == null) {
-            throw content(type).invalid("is required, but is missing or null");
+            throw content(type).invalid(required(type) + ", but is missing or null");
         }
         return switch (type) {
             case LYRICS -> lyrics((String) content);
@@ -66,7 +74,7 @@ final class Draft {
                 integer(Field.INDEX, 0).orElse(0),
                 src,
                 text(Field.TGT),
-                values.get(Field.LAST) instanceof Boolean last && last,
+                flag(Field.LAST),
                 tags());
     }
 
@@ -74,7 +82,27 @@ final class Draft {
         String id = name(Field.ID);
         int[] ids = tokens.ids();
         return new TuneInput(
-                id != null ? id : TuneInput.contentId(ids), ids, tokens.columns(integer(Field.COLUMNS, 1)), tags());
+                id != null ? id : TuneInput.contentId(ids),
+                ids,
+                tokens.columns(integer(Field.COLUMNS, 1)),
+                null,
+                flag(Field.IDS_ENCODED),
+                flag(Field.IS_DRUM),
+                tags());
+    }
+
+    private TuneInput midiTune(byte[] midi) {
+        for (Field field : List.of(Field.TOKENS, Field.COLUMNS, Field.IDS_ENCODED, Field.IS_DRUM)) {
+            if (!values.getOrDefault(field, false).equals(false)) {
+                throw field.invalid("cannot be given with 'midi'; a tune is either tokens or a MIDI file");
+            }
+        }
+        String id = name(Field.ID);
+        return TuneInput.ofMidi(id != null ? id : Hashes.contentId(midi), midi, tags());
+    }
+
+    private boolean flag(Field field) {
+        return values.get(field) instanceof Boolean flag && flag;
     }
 
     private Tags tags() {

@@ -17,13 +17,17 @@ enum Field {
     LAST(Form.FLAG),
     TOKENS(Form.TOKENS),
     COLUMNS(Form.INTEGER),
+    MIDI(Form.BYTES),
+    IDS_ENCODED(Form.FLAG),
+    IS_DRUM(Form.FLAG),
     SPLIT(Form.TEXT),
     SOURCE(Form.TEXT),
     EPOCH(Form.INTEGER);
 
     private static final List<Field> OF_LYRICS = List.of(ID, TEXT, SPLIT, SOURCE, EPOCH);
     private static final List<Field> OF_SENTENCE = List.of(DOCUMENT, INDEX, SRC, TGT, LAST, SPLIT, SOURCE, EPOCH);
-    private static final List<Field> OF_TUNE = List.of(ID, TOKENS, COLUMNS, SPLIT, SOURCE, EPOCH);
+    private static final List<Field> OF_TUNE =
+            List.of(ID, TOKENS, COLUMNS, MIDI, IDS_ENCODED, IS_DRUM, SPLIT, SOURCE, EPOCH);
 
     /** The sort of value that a field holds. */
     enum Form {
@@ -31,6 +35,7 @@ enum Field {
         NAME("text or a number"),
         INTEGER("a whole number"),
         FLAG("true or false"),
+        BYTES("bytes, which JSON gives as base64 text"),
         TOKENS("a list of 32-bit whole numbers, or a list of such lists");
 
         private final String description;

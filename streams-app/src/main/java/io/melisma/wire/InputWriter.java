@@ -53,10 +53,19 @@ public final class InputWriter {
 
     private static void write(TuneInput tune, AvroOutput out) {
         out.writeOptionalString(tune.id());
-        out.writePresence(true);
-        out.writeInts(tune.tokens());
+        byte[] midi = tune.midi();
+        out.writePresence(midi == null);
+        if (midi == null) {
+            out.writeInts(tune.tokens());
+        }
         out.writePresence(tune.columns().isPresent());
         tune.columns().ifPresent(out::writeLong);
+        out.writePresence(midi != null);
+        if (midi != null) {
+            out.writeBytes(midi);
+        }
+        out.writeBoolean(tune.idsEncoded());
+        out.writeBoolean(tune.isDrum());
     }
 
     private static void write(Tags tags, AvroOutput out) {

@@ -6,6 +6,7 @@ import io.melisma.error.Rejection;
 import io.melisma.input.InputType;
 import io.melisma.settings.Spelling;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -41,7 +42,7 @@ final class JsonFields {
     private static Object value(Field field, JsonParser json) throws IOException {
         JsonToken token = json.currentToken();
         boolean fits = switch (field.form()) {
-            case TEXT -> token == JsonToken.VALUE_STRING;
+            case TEXT, BYTES -> token == JsonToken.VALUE_STRING;
             case NAME -> token == JsonToken.VALUE_STRING || token.isNumeric();
             case INTEGER -> isLong(json);
             case FLAG -> token.isBoolean();
@@ -54,8 +55,18 @@ final class JsonFields {
             case TEXT, NAME -> wellFormed(field, json.getText());
             case INTEGER -> json.getLongValue();
             case FLAG -> json.getBooleanValue();
+            case BYTES -> base64(field, json.getText());
             case TOKENS -> tokens(json);
         };
+    }
+
+    /** Line breaks are allowed, since the base64 command makes them. */
+    private static byte[] base64(Field field, String text) {
+        try {
+            return Base64.getDecoder().decode(text.replace("\n", "").replace("\r", ""));
+        } catch (IllegalArgumentException e) {
+            throw field.invalid("must be the file's bytes as base64, but is " + Utf8.quote(text));
+        }
     }
 
     private static String wellFormed(Field field, String text) {

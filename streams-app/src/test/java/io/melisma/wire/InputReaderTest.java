@@ -21,7 +21,9 @@ import io.melisma.input.Tags;
 import io.melisma.input.TuneInput;
 import io.melisma.random.Hashes;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.OptionalInt;
@@ -64,6 +66,15 @@ class InputReaderTest {
         assertThat(flat.columns()).isEmpty();
     }
 
+    @Test
+    void aMidiFileIsNamedByItsBytesInJsonAndAvro() {
+        byte[] midi = "MThd".getBytes(UTF_8);
+        Schema onlyMidi = GenericAvro.record("{'name':'midi','type':'bytes'}");
+        assertThat(List.of(json(TUNE, "{'midi':'TVRo\\nZA==','is_drum':false}"), avro(TUNE, onlyMidi, "084d546864")))
+                .usingRecursiveFieldByFieldElementComparator()
+                .containsOnly(TuneInput.ofMidi(Hashes.contentId(midi), midi, Tags.NONE));
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             LYRICS   | {'txet':'a'}                   | INVALID_FIELD | 'txet' is unknown. Did you mean 'text'?
@@ -94,6 +105,10 @@ class InputReaderTest {
             TUNE     | {'tokens':[null]}              | INVALID_FIELD | 'null'
             TUNE     | {'tokens':[2147483648]}        | INVALID_FIELD | 2147483648
             TUNE     | {'tokens':[[[1]]]}             | INVALID_FIELD | has a list
+            TUNE     | {'id':'a'}                     | INVALID_FIELD | 'tokens' is required where there is no 'midi'
+            TUNE     | {'tokens':[1],'midi':'TVRo'}   | INVALID_FIELD | 'tokens' cannot be given with 'midi'
+            TUNE     | {'is_drum':true,'midi':'TVRo'} | INVALID_FIELD | 'is_drum' cannot be given with 'midi'
+            TUNE     | {'midi':'song.mid'}            | INVALID_FIELD | as base64, but is 'song.mid'
             """)
     void badJsonIsNamed(InputType type, String value, Rejection.Reason reason, String message) {
         assertRejected(() -> json(type, value), reason, message);
@@ -153,7 +168,7 @@ class InputReaderTest {
             assertThat(List.of(
                             reader.fromAvro(schema, ours, 5, null),
                             reader.fromAvro(schema, GenericAvro.writeInBlocks(generic), 0, null),
-                            reader.fromJson(generic.toString().getBytes(UTF_8), null)))
+                            reader.fromJson(asJson(generic).getBytes(UTF_8), null)))
                     .allSatisfy(
                             read -> assertThat(read).usingRecursiveComparison().isEqualTo(input));
         }
@@ -223,8 +238,19 @@ class InputReaderTest {
             case TUNE ->
                 List.of(
                         new TuneInput("t", new int[0], OptionalInt.empty(), Tags.NONE),
-                        new TuneInput("u", ids, OptionalInt.of(5), TAGS));
+                        new TuneInput("u", ids, OptionalInt.of(5), TAGS),
+                        new TuneInput("v", ids, OptionalInt.empty(), null, true, false, TAGS),
+                        new TuneInput("w", ids, OptionalInt.empty(), null, false, true, TAGS),
+                        TuneInput.ofMidi("x", new byte[] {77, -1, 0}, TAGS));
         };
+    }
+
+    /** Avro prints bytes as Latin-1 text, where our JSON has base64. */
+    private static String asJson(GenericRecord record) {
+        if (record.hasField("midi") && record.get("midi") instanceof ByteBuffer midi) {
+            record.put("midi", UTF_8.decode(Base64.getEncoder().encode(midi)).toString());
+        }
+        return record.toString();
     }
 
     private static Input json(InputType type, String value) {
