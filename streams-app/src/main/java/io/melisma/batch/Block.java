@@ -25,6 +25,18 @@ final class Block {
         }
     }
 
+    int size() {
+        return pieceOf.length;
+    }
+
+    Pooled pooled(int index) {
+        return pieces[pieceOf[index]];
+    }
+
+    int row(int index) {
+        return rowOf[index];
+    }
+
     void reorder(int[] order) {
         int[] newPieces = new int[order.length];
         int[] newRows = new int[order.length];

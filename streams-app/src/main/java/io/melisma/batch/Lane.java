@@ -14,15 +14,15 @@ final class Lane {
     void add(Pooled pooled) {
         pieces.addLast(pooled);
         heapBytes += pooled.heapBytes();
-        count(pooled, pooled.waiting());
+        count(pooled, pooled.waiting(), 1);
     }
 
     /** Marks up to {@code limit} rows of the oldest piece as sent, and drops the piece once it has none left. */
     int advance(int limit) {
         Pooled oldest = pieces.getFirst();
         int taken = Math.min(limit, oldest.waiting());
+        count(oldest, taken, -1);
         oldest.sent += taken;
-        count(oldest, -taken);
         if (oldest.waiting() == 0) {
             pieces.removeFirst();
             heapBytes -= oldest.heapBytes();
@@ -30,9 +30,9 @@ final class Lane {
         return taken;
     }
 
-    private void count(Pooled pooled, long change) {
-        rows += change;
-        tokens += change * pooled.tokens;
-        outputBytes += change * pooled.rowBytes;
+    private void count(Pooled pooled, int next, long sign) {
+        rows += sign * next;
+        tokens += sign * pooled.nextTokens(next);
+        outputBytes += sign * pooled.nextBytes(next);
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds one partition's rows until there are enough to shuffle, then sends them as batches. Every row that was added is
@@ -24,6 +25,7 @@ public final class Pool {
     private final Budget budget;
     private final Shuffle shuffle;
     private final Collator collator;
+    private final @Nullable Packer packer;
     private final PoolStore store;
     private final Consumer<Batch> sink;
     private final Map<LaneKey, Lane> lanes =
@@ -48,6 +50,9 @@ public final class Pool {
         this.budget = budget;
         this.shuffle = shuffle;
         this.collator = new Collator(layout);
+        this.packer = layout.packing()
+                .map(packing -> new Packer(layout, packing, budget, shuffle))
+                .orElse(null);
         this.store = new PoolStore(store);
         this.sink = sink;
         this.store.restore().forEach(this::enter);
@@ -59,10 +64,7 @@ public final class Pool {
 
     public void add(Piece piece) {
         Lane lane = enter(store.add(piece));
-        boolean ready = shuffle.rows() == 0
-                ? budget.isReached(lane.rows, lane.tokens, lane.outputBytes)
-                : lane.rows >= Math.max(shuffle.rows(), budget.fullRows());
-        if (ready) {
+        if (isReady(lane)) {
             sendFullBatches(lane);
         }
         while (heapBytes > shuffle.bytes() || outputBytes > MAX_OUTPUT_BYTES) {
@@ -78,6 +80,15 @@ public final class Pool {
         List.copyOf(lanes.values()).forEach(this::sendAll);
     }
 
+    private boolean isReady(Lane lane) {
+        if (packer != null) {
+            return packer.isReady(lane);
+        }
+        return shuffle.rows() == 0
+                ? budget.isReached(lane.rows, lane.tokens, lane.outputBytes)
+                : lane.rows >= Math.max(shuffle.rows(), budget.fullRows());
+    }
+
     private Lane enter(PoolStore.Slot slot) {
         Pooled pooled = new Pooled(slot.number(), slot.value(), layout, budget);
         pooled.sent = slot.sent();
@@ -91,6 +102,9 @@ public final class Pool {
     /** The newest rows, which would make a short batch, stay for the next block. Returns how many were sent. */
     private int sendFullBatches(Lane lane) {
         int all = Math.toIntExact(lane.rows);
+        if (packer != null) {
+            return send(lane, packer.fillingBatches(new Block(lane.pieces, all)));
+        }
         if (shuffle.rows() > 0) {
             return send(lane, all - all % budget.fullRows());
         }
@@ -114,6 +128,12 @@ public final class Pool {
         boolean bucketed = shuffle.rows() > 0 && budget.isRagged();
         if (shuffle.rows() > 0) {
             block.reorder(draws.named("rows").permutation(count, oldest.sent));
+        }
+        if (packer != null) {
+            block = packer.pack(block);
+            if (shuffle.rows() > 0) {
+                block.reorder(draws.named("packed rows").permutation(block.size(), oldest.sent));
+            }
         }
         if (bucketed) {
             block.sortByLength();

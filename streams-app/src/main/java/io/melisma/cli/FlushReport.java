@@ -3,6 +3,7 @@ package io.melisma.cli;
 import io.melisma.input.Split;
 import io.melisma.status.FlushAnswer;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -25,6 +26,7 @@ final class FlushReport {
             terminal.result("Committed to %s: %s in %s."
                     .formatted(split.label(), Terminal.count(rows, "row"), Terminal.count(batches, "batch")));
         }
+        printPadding(answers, terminal);
         printCounts("Rejected", answers, FlushAnswer::rejected, terminal);
         printCounts("Gave no rows", answers, FlushAnswer::dropped, terminal);
         printCounts("Cut or closed early", answers, FlushAnswer::altered, terminal);
@@ -34,6 +36,24 @@ final class FlushReport {
         if (documents > 0) {
             terminal.result("Still open: %s, which `melisma flush --documents` would close."
                     .formatted(Terminal.count(documents, "document")));
+        }
+    }
+
+    private static void printPadding(List<FlushAnswer> answers, Terminal terminal) {
+        List<FlushAnswer.Sent> sent =
+                answers.stream().flatMap(answer -> answer.sent().stream()).toList();
+        long cells = sent.stream().mapToLong(FlushAnswer.Sent::cells).sum();
+        long real = sent.stream().mapToLong(FlushAnswer.Sent::realCells).sum();
+        long packed = sent.stream().mapToLong(FlushAnswer.Sent::packedRows).sum();
+        if (cells > 0) {
+            terminal.result(String.format(
+                    Locale.ROOT,
+                    "Padding: %.1f%% of %s.",
+                    100.0 * (cells - real) / cells,
+                    Terminal.count(cells, "cell")));
+        }
+        if (packed > 0) {
+            terminal.result("Packed with several songs: %s.".formatted(Terminal.count(packed, "row")));
         }
     }
 

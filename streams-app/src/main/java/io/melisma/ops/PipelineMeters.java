@@ -2,6 +2,7 @@ package io.melisma.ops;
 
 import io.melisma.input.Split;
 import io.melisma.partition.Observer;
+import io.melisma.pipeline.Cells;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -22,7 +23,8 @@ final class PipelineMeters implements Observer {
     private final AtomicLong pooledRows = new AtomicLong();
     private final AtomicLong openDocuments = new AtomicLong();
 
-    private record Sent(Counter batches, Counter rows, Counter bytes) {}
+    private record Sent(
+            Counter batches, Counter rows, Counter bytes, Counter cells, Counter realCells, Counter packedRows) {}
 
     PipelineMeters(MeterRegistry registry, String pipeline) {
         this.registry = registry;
@@ -37,7 +39,13 @@ final class PipelineMeters implements Observer {
                     new Sent(
                             counter("melisma.batches.out", "Batches sent", both),
                             counter("melisma.rows.out", "Rows sent", both),
-                            counter("melisma.bytes.out", "Bytes of batches, before compression", both)));
+                            counter("melisma.bytes.out", "Bytes of batches, before compression", both),
+                            counter("melisma.cells.out", "Steps of the padded tensors sent, padding included", both),
+                            counter(
+                                    "melisma.cells.real",
+                                    "Steps of the padded tensors sent that are not padding",
+                                    both),
+                            counter("melisma.rows.packed", "Rows sent that hold several songs", both)));
         }
         gauge("melisma.pool.rows", "Rows that wait to be shuffled and batched", pooledRows);
         gauge("melisma.documents.open", "Documents with a window that waits for more sentences", openDocuments);
@@ -78,6 +86,14 @@ final class PipelineMeters implements Observer {
         meters.batches().increment();
         meters.rows().increment(rows);
         meters.bytes().increment(bytes);
+    }
+
+    @Override
+    public void filled(Split split, Cells cells) {
+        Sent meters = Objects.requireNonNull(sent.get(split));
+        meters.cells().increment((double) cells.all());
+        meters.realCells().increment((double) cells.real());
+        meters.packedRows().increment((double) cells.packedRows());
     }
 
     @Override

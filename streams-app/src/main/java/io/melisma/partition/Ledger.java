@@ -5,6 +5,7 @@ import io.melisma.batch.StoredFormat;
 import io.melisma.error.Failure;
 import io.melisma.input.Split;
 import io.melisma.pipeline.Batch;
+import io.melisma.pipeline.Cells;
 import io.melisma.pipeline.StampedBatch;
 import io.melisma.status.FlushAnswer;
 import io.melisma.status.FlushRequest;
@@ -85,7 +86,16 @@ final class Ledger {
         FlushAnswer.Sent before = takeSent(split, batch.epoch(), partitions);
         int target = StampedBatch.outputPartition(partition, stamped.sequence(), partitions);
         before.batches().set(target, before.batches().get(target) + 1);
-        state.sent().add(new FlushAnswer.Sent(split, batch.epoch(), before.rows() + batch.rows(), before.batches()));
+        Cells cells = Cells.of(batch);
+        state.sent()
+                .add(new FlushAnswer.Sent(
+                        split,
+                        batch.epoch(),
+                        before.rows() + batch.rows(),
+                        before.batches(),
+                        before.cells() + cells.all(),
+                        before.realCells() + cells.real(),
+                        before.packedRows() + cells.packedRows()));
         if ((long) state.sent().size() * (partitions + 16) > MAX_COUNTS) {
             writeAnswer(new FlushRequest("", false, null), 0);
         }
@@ -99,7 +109,7 @@ final class Ledger {
                 return state.sent().remove(i);
             }
         }
-        return new FlushAnswer.Sent(split, epoch, 0, new ArrayList<>(Collections.nCopies(partitions, 0L)));
+        return new FlushAnswer.Sent(split, epoch, 0, new ArrayList<>(Collections.nCopies(partitions, 0L)), 0, 0, 0);
     }
 
     void rejected(String reason) {

@@ -1,6 +1,7 @@
 package io.melisma.partition;
 
 import io.melisma.input.Split;
+import io.melisma.pipeline.Cells;
 
 /** Hears what a pipeline does, from any thread. It also hears of work that a failed transaction later undoes. */
 public interface Observer {
@@ -15,6 +16,9 @@ public interface Observer {
     void tokens(int seen, int unknown);
 
     void sent(Split split, int rows, int bytes);
+
+    /** How much of a batch that was sent is padding. */
+    default void filled(Split split, Cells cells) {}
 
     /** By how much the pooled rows and the open documents have changed. */
     void buffered(long rows, long documents);

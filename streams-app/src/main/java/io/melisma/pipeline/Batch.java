@@ -9,6 +9,8 @@ import java.util.Map;
 public record Batch(Split split, int epoch, int rows, Map<String, Tensor> tensors, List<Origin> origins) {
     public static final String ORIGIN = "origin";
     public static final String POSITION = "position";
+    /** Only where rows are packed: for each segment of a row an index into the origins, and then -1. */
+    public static final String SEGMENT_ORIGIN = "segment_origin";
 
     public Tensor tensor(String name) {
         Tensor tensor = tensors.get(name);

@@ -3,6 +3,7 @@ package io.melisma.pipeline;
 import io.melisma.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** How a kind's pieces become tensors. Shared by all stream threads. */
 public interface Layout {
@@ -30,6 +31,11 @@ public interface Layout {
 
     /** Writes the rows into tensors that were allocated from {@link #tensors} and hold zeros. */
     void fill(Rows rows, Map<String, Tensor> tensors);
+
+    /** Present if several of its pieces' rows may share one row of a batch. */
+    default Optional<Packing> packing() {
+        return Optional.empty();
+    }
 
     /** What suits this kind where the settings are silent. */
     Defaults defaults();

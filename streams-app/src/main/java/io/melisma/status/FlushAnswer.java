@@ -30,8 +30,11 @@ public record FlushAnswer(
      * The output of one split and epoch.
      *
      * @param batches how many went to each output partition
+     * @param cells the steps of all padded tensors, of which {@code realCells} are not padding
+     * @param packedRows the rows that hold several records
      */
-    public record Sent(String split, int epoch, long rows, List<Long> batches) {}
+    public record Sent(
+            String split, int epoch, long rows, List<Long> batches, long cells, long realCells, long packedRows) {}
 
     /** Unique, so that compaction keeps every answer even if a client repeats an id. */
     public String key() {

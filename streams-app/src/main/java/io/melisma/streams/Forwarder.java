@@ -5,6 +5,7 @@ import io.melisma.config.Topic;
 import io.melisma.error.Rejection;
 import io.melisma.input.Split;
 import io.melisma.partition.Output;
+import io.melisma.pipeline.Cells;
 import io.melisma.pipeline.StampedBatch;
 import io.melisma.schemas.registry.WireFormat;
 import io.melisma.status.FlushAnswer;
@@ -56,6 +57,7 @@ final class Forwarder implements Output {
         WireFormat.writePrefix(ByteBuffer.wrap(value), wiring.sink(split).schemaId());
         forward(Topic.of(split), stamped.partition() + "/" + stamped.sequence(), value);
         wiring.observer().sent(split, stamped.batch().rows(), value.length);
+        wiring.observer().filled(split, Cells.of(stamped.batch()));
         uncommittedBytes += value.length;
         if (uncommittedBytes > COMMIT_BYTES) {
             commit();
