@@ -56,7 +56,7 @@ public final class Main {
             description = "The settings file (default: melisma.yaml).")
     private Path file = Path.of("melisma.yaml");
 
-    private Main(Terminal terminal) {
+    Main(Terminal terminal) {
         this.terminal = terminal;
     }
 
