@@ -68,12 +68,14 @@ final class VocabFitCommand implements Callable<Integer> {
     private <I extends Input> void fit(Settings settings, PipelineSettings pipeline, Kind<I> kind) throws IOException {
         Terminal terminal = parent.main().terminal();
         Fit<I> fit = kind.fit();
-        for (Path file : fit.files()) {
-            if (Files.exists(file) && !force) {
-                throw new Failure(
-                        "file_exists",
-                        "%s exists, and a model may depend on its ids. Add --force to replace it.".formatted(file));
-            }
+        List<Path> wanted = fit.files().stream()
+                .filter(file -> force || !Files.exists(file))
+                .toList();
+        if (wanted.isEmpty()) {
+            throw new Failure(
+                    "file_exists",
+                    "%s exists, and a model may depend on its ids. Add --force to replace it."
+                            .formatted(fit.files().get(0)));
         }
         if (paths.isEmpty()) {
             try (Cluster cluster = Cluster.connect(settings.connection())) {
@@ -98,9 +100,12 @@ final class VocabFitCommand implements Callable<Integer> {
                     "There is nothing to fit in %s. Name some files, or `melisma produce` them first."
                             .formatted(paths.isEmpty() ? "the input topic" : paths));
         }
-        write(fit);
-        fit.summary().forEach(terminal::result);
-        fit.files().forEach(file -> terminal.result("Wrote " + file + "."));
+        write(fit, wanted);
+        fit.summary(wanted).forEach(terminal::result);
+        for (Path file : fit.files()) {
+            terminal.result(
+                    wanted.contains(file) ? "Wrote " + file + "." : "Kept " + file + "; --force would replace it.");
+        }
     }
 
     private static Fit.Place byId(Input input) {
@@ -121,10 +126,10 @@ final class VocabFitCommand implements Callable<Integer> {
     }
 
     /** A pipeline that is waiting for these files never sees half of one. */
-    private static void write(Fit<?> fit) throws IOException {
+    private static void write(Fit<?> fit, List<Path> files) throws IOException {
         Map<Path, Path> drafts = new LinkedHashMap<>();
         try {
-            for (Path file : fit.files()) {
+            for (Path file : files) {
                 Path draft = file.toAbsolutePath().resolveSibling("." + file.getFileName() + "." + UUID.randomUUID());
                 Files.createDirectories(draft.getParent());
                 drafts.put(draft, file);

@@ -38,7 +38,8 @@ final class DocumentEnds {
             return input;
         }
         SentenceInput last = (SentenceInput) input;
-        return new SentenceInput(last.document(), last.index(), last.src(), last.tgt(), true, last.tags());
+        return new SentenceInput(
+                last.document(), last.index(), last.src(), last.tgt(), true, last.words(), last.tags());
     }
 
     private static Optional<Document> documentOf(Input input) {

@@ -16,12 +16,13 @@ record Format(Reading reading, List<String> extensions) {
     static final Format LINES = new Format(TextDocuments::read, List.of("txt"));
     static final Format JSON = new Format(JsonRecords::read, List.of("jsonl", "ndjson", "json"));
 
+    private static final Format CONLLU = new Format(Conllu::read, List.of("conllu"));
     private static final Format NPZ = new Format(TuneArrays::readNpz, List.of("npz"));
     private static final Format NPY = new Format(TuneArrays::readNpy, List.of("npy"));
 
     /** Corpora are named freely, as in {@code train.en}, but these are never a sentence a line. */
     private static final Set<String> NOT_LINES =
-            Set.of("csv", "tsv", "conllu", "xml", "tmx", "xlsx", "parquet", "zip", "tar", "npz", "npy", "mid", "midi");
+            Set.of("csv", "tsv", "xml", "tmx", "xlsx", "parquet", "zip", "tar", "npz", "npy", "mid", "midi");
 
     /** A bracket alone is not enough: a song may start with {@code [Verse 1]}. */
     private static final Pattern JSON_START = Pattern.compile("\\s*+(\\[\\s*+)?\\{\\s*+\"");
@@ -33,7 +34,7 @@ record Format(Reading reading, List<String> extensions) {
     static List<Format> of(InputType type) {
         return switch (type) {
             case LYRICS -> List.of(CSV, SONG, JSON);
-            case SENTENCE -> List.of(LINES, JSON);
+            case SENTENCE -> List.of(LINES, CONLLU, JSON);
             case TUNE -> List.of(NPZ, NPY, JSON);
         };
     }
@@ -70,7 +71,7 @@ record Format(Reading reading, List<String> extensions) {
         }
         return switch (load.type()) {
             case LYRICS -> SongFiles.formatOf(file, head, load);
-            case SENTENCE -> LINES;
+            case SENTENCE -> Conllu.START.matcher(head).lookingAt() ? CONLLU : LINES;
             case TUNE -> JSON;
         };
     }

@@ -22,6 +22,11 @@ public interface Fit<I extends Input> {
     /** What the user should know of the result, a line each. */
     List<String> summary();
 
+    /** The same where only some of the {@link #files} were written, since the others exist. */
+    default List<String> summary(List<Path> written) {
+        return summary();
+    }
+
     /** A record's rank, which breaks ties between equal counts: by id from a topic, by order from files. */
     record Place(String id, long ordinal) implements Comparable<Place> {
         private static final Comparator<Place> ORDER =

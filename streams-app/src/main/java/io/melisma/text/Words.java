@@ -1,6 +1,9 @@
 package io.melisma.text;
 
+import io.melisma.input.Word;
 import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The words of one sentence at a time, as ordered spans that cover everything but whitespace. Its buffers are reused,
@@ -39,6 +42,26 @@ public final class Words {
                 }
                 add(start, at);
             }
+        }
+        return this;
+    }
+
+    /** Replaces the words with {@code given} if there are any such, and else with those of {@code sentence}. */
+    public Words read(String sentence, @Nullable List<Word> given) {
+        if (given == null) {
+            return split(sentence);
+        }
+        count = 0;
+        int at = 0;
+        for (Word word : given) {
+            int end = at + word.form().length();
+            if (end >= chars.length) {
+                chars = Arrays.copyOf(chars, 2 * end);
+            }
+            word.form().getChars(0, end - at, chars, at);
+            add(at, end);
+            chars[end] = ' ';
+            at = word.spaceAfter() ? end + 1 : end;
         }
         return this;
     }

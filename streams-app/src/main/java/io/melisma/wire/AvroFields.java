@@ -52,7 +52,7 @@ final class AvroFields {
             case INTEGER -> AvroCursor.isInteger(type);
             case FLAG -> type.getType() == Schema.Type.BOOLEAN;
             case BYTES -> type.getType() == Schema.Type.BYTES;
-            case TOKENS -> type.getType() == Schema.Type.ARRAY;
+            case TOKENS, WORDS -> type.getType() == Schema.Type.ARRAY;
         };
         if (!fits) {
             throw field.wrongForm(describe(type));
@@ -62,6 +62,7 @@ final class AvroFields {
             case INTEGER -> in.readLong();
             case FLAG -> in.readBoolean();
             case BYTES -> in.readBytes();
+            case WORDS -> WordRecords.read(type.getElementType(), in);
             case TOKENS -> tokens(type.getElementType(), in);
         };
     }
@@ -104,7 +105,7 @@ final class AvroFields {
         tokens.add(in.readLong());
     }
 
-    private static String describe(Schema type) {
+    static String describe(Schema type) {
         return "an Avro " + type.getType().getName();
     }
 }

@@ -75,6 +75,7 @@ final class Draft {
                 src,
                 text(Field.TGT),
                 flag(Field.LAST),
+                values.get(Field.WORDS) instanceof WordRecords words ? words.sentence() : null,
                 tags());
     }
 

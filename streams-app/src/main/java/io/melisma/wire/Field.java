@@ -15,6 +15,7 @@ enum Field {
     SRC(Form.TEXT),
     TGT(Form.TEXT),
     LAST(Form.FLAG),
+    WORDS(Form.WORDS),
     TOKENS(Form.TOKENS),
     COLUMNS(Form.INTEGER),
     MIDI(Form.BYTES),
@@ -25,7 +26,8 @@ enum Field {
     EPOCH(Form.INTEGER);
 
     private static final List<Field> OF_LYRICS = List.of(ID, TEXT, SPLIT, SOURCE, EPOCH);
-    private static final List<Field> OF_SENTENCE = List.of(DOCUMENT, INDEX, SRC, TGT, LAST, SPLIT, SOURCE, EPOCH);
+    private static final List<Field> OF_SENTENCE =
+            List.of(DOCUMENT, INDEX, SRC, TGT, LAST, WORDS, SPLIT, SOURCE, EPOCH);
     private static final List<Field> OF_TUNE =
             List.of(ID, TOKENS, COLUMNS, MIDI, IDS_ENCODED, IS_DRUM, SPLIT, SOURCE, EPOCH);
 
@@ -35,6 +37,7 @@ enum Field {
         NAME("text or a number"),
         INTEGER("a whole number"),
         FLAG("true or false"),
+        WORDS("a list of records that each have a form"),
         BYTES("bytes, which JSON gives as base64 text"),
         TOKENS("a list of 32-bit whole numbers, or a list of such lists");
 

@@ -7,9 +7,11 @@ import io.melisma.input.SentenceInput;
 import io.melisma.input.Split;
 import io.melisma.input.Tags;
 import io.melisma.input.TuneInput;
+import io.melisma.input.Word;
 import io.melisma.schemas.Lyrics;
 import io.melisma.schemas.Sentence;
 import io.melisma.schemas.Tune;
+import java.util.List;
 import org.apache.avro.Schema;
 
 /** Encodes input records. The order of the writes is that of the fields in the published schemas. */
@@ -49,6 +51,11 @@ public final class InputWriter {
         out.writeString(sentence.src());
         out.writeOptionalString(sentence.tgt());
         out.writeBoolean(sentence.last());
+        List<Word> words = sentence.words();
+        out.writePresence(words != null);
+        if (words != null) {
+            WordRecords.write(words, out);
+        }
     }
 
     private static void write(TuneInput tune, AvroOutput out) {

@@ -46,7 +46,7 @@ final class JsonFields {
             case NAME -> token == JsonToken.VALUE_STRING || token.isNumeric();
             case INTEGER -> isLong(json);
             case FLAG -> token.isBoolean();
-            case TOKENS -> token == JsonToken.START_ARRAY;
+            case TOKENS, WORDS -> token == JsonToken.START_ARRAY;
         };
         if (!fits) {
             throw field.wrongForm(describe(json));
@@ -56,6 +56,7 @@ final class JsonFields {
             case INTEGER -> json.getLongValue();
             case FLAG -> json.getBooleanValue();
             case BYTES -> base64(field, json.getText());
+            case WORDS -> WordRecords.read(json);
             case TOKENS -> tokens(json);
         };
     }
@@ -69,7 +70,7 @@ final class JsonFields {
         }
     }
 
-    private static String wellFormed(Field field, String text) {
+    static String wellFormed(Field field, String text) {
         int at = Utf8.wellFormedLength(text);
         if (at < text.length()) {
             throw field.invalid("has half of a surrogate pair, which is no character, at the start of "
@@ -101,11 +102,11 @@ final class JsonFields {
         tokens.add(json.getLongValue());
     }
 
-    private static boolean isLong(JsonParser json) throws IOException {
+    static boolean isLong(JsonParser json) throws IOException {
         return json.hasToken(JsonToken.VALUE_NUMBER_INT) && json.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
     }
 
-    private static String describe(JsonParser json) throws IOException {
+    static String describe(JsonParser json) throws IOException {
         if (!json.hasCurrentToken()) {
             return "empty";
         }

@@ -1,6 +1,8 @@
 package io.melisma.kinds.sentences;
 
 import io.melisma.input.SentenceInput;
+import io.melisma.labels.LabelFile;
+import io.melisma.labels.LabelState;
 import io.melisma.pipeline.Batch;
 import io.melisma.pipeline.Codec;
 import io.melisma.pipeline.Fingerprint;
@@ -12,10 +14,12 @@ import io.melisma.text.Docifier;
 import io.melisma.text.SubwordTokenizer.Specials;
 import io.melisma.vocab.WordList;
 import io.melisma.vocab.WordSettings;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** A sentences pipeline with its tables loaded. It owns the tokenizers. */
 final class SentencePipeline implements Pipeline<SentenceInput> {
@@ -25,6 +29,7 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
     private final List<Language> languages;
     private final TensorForm form;
     private final Layout layout;
+    private final Optional<Annotations> annotations;
 
     SentencePipeline(SentenceSettings settings, Language source, Language target, TensorForm form) {
         this.settings = settings;
@@ -32,12 +37,19 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
         this.target = target;
         this.languages = List.of(source, target);
         this.form = form;
-        this.layout = new SentenceLayout(languages, form);
+        Layout sentences = new SentenceLayout(languages, form);
+        LabelSettings labels = settings.labels();
+        LabelState state = labels.file().map(LabelFile::read).orElse(null);
+        this.annotations = labels.addsTensors()
+                ? Optional.of(new Annotations(sentences, source, state, labels.forms(), form))
+                : Optional.empty();
+        this.layout = annotations.isPresent() ? annotations.get() : sentences;
     }
 
     @Override
     public Stage<SentenceInput> newStage() {
-        SentenceStage sentences = new SentenceStage(source, target, settings.wordSplit());
+        Annotator annotator = annotations.map(Annotations::newAnnotator).orElseGet(() -> new Annotator(null, false));
+        SentenceStage sentences = new SentenceStage(source, target, settings.wordSplit(), annotator);
         return settings.docify()
                 .<Stage<SentenceInput>>map(
                         docify -> new DocumentStage(sentences, new Joiner(source, target, docify), docify.rule()))
@@ -80,6 +92,7 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
                 fingerprint.addAll(language.side().words, list.tokens());
             }
         }
+        annotations.ifPresent(extra -> extra.describe(fingerprint));
     }
 
     @Override
@@ -96,6 +109,7 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
                 manifest.put(language.side().words, manifest(list, words));
             }
         }
+        annotations.ifPresent(extra -> manifest.putAll(extra.manifest()));
         return manifest;
     }
 
@@ -115,7 +129,9 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
 
     @Override
     public String show(Batch batch, int row) {
-        return RowText.show(languages, batch, row);
+        List<String> lines = new ArrayList<>(List.of(RowText.show(languages, batch, row)));
+        annotations.ifPresent(extra -> lines.addAll(extra.show(batch, row)));
+        return String.join("\n", lines);
     }
 
     @Override

@@ -9,9 +9,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A sentences pipeline's own settings. The target language has the source's tables unless it names its own. */
-record SentenceSettings(WordSplit wordSplit, Optional<DocifySettings> docify, Tables source, Tables target) {
+record SentenceSettings(
+        WordSplit wordSplit, Optional<DocifySettings> docify, LabelSettings labels, Tables source, Tables target) {
     static SentenceSettings read(Section pipeline) {
-        pipeline.allow("word_split", "docify", "subwords", "words", "target");
+        pipeline.allow("word_split", "docify", "subwords", "words", "target", "labels", "forms");
         Tables source = Tables.read(pipeline, new Tables(Optional.empty(), Optional.empty()));
         if (source.subwords().isEmpty() && source.words().isEmpty()) {
             throw pipeline.missing(
@@ -26,9 +27,11 @@ record SentenceSettings(WordSplit wordSplit, Optional<DocifySettings> docify, Ta
             throw targetSection.error(
                     "words", "names the source's word list with other options. Remove it, or name another file.");
         }
+        Optional<DocifySettings> docify = DocifySettings.read(pipeline);
         return new SentenceSettings(
                 pipeline.choice("word_split", WordSplit.class).orElse(WordSplit.NLTK),
-                DocifySettings.read(pipeline),
+                docify,
+                LabelSettings.read(pipeline, docify.isPresent()),
                 source,
                 target);
     }

@@ -6,15 +6,19 @@ import io.melisma.pipeline.Arrival;
 import io.melisma.pipeline.Piece;
 import io.melisma.pipeline.Stage;
 import io.melisma.pipeline.StageContext;
+import io.melisma.tensor.PackedInts;
 import io.melisma.text.WordSplit;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Makes one row of each sentence. Even a blank one is a row. */
 final class SentenceStage implements Stage<SentenceInput> {
     private final SideEncoder source;
     private final SideEncoder target;
+    private final Annotator annotator;
 
-    SentenceStage(Language source, Language target, WordSplit split) {
+    SentenceStage(Language source, Language target, WordSplit split, Annotator annotator) {
+        this.annotator = annotator;
         this.source = new SideEncoder(source, split);
         this.target = new SideEncoder(target, split);
     }
@@ -27,7 +31,7 @@ final class SentenceStage implements Stage<SentenceInput> {
 
     /** Splits the record into words, for {@link #encode}. */
     Content read(SentenceInput input) {
-        boolean hasSource = source.read(Side.SOURCE.text(input));
+        boolean hasSource = source.read(Side.SOURCE.text(input), input.words());
         boolean hasTarget = target.read(Side.TARGET.text(input));
         return Content.of(input, hasSource, hasTarget);
     }
@@ -39,7 +43,8 @@ final class SentenceStage implements Stage<SentenceInput> {
         extents[Side.PARALLEL_SLOT] = parallel ? 1 : 0;
         StoredRow.Half sourceHalf = source.encode(extents);
         StoredRow.Half targetHalf = parallel ? target.encode(extents) : StoredRow.Half.NONE;
-        if (!context.fits(extents)) {
+        List<PackedInts> annotations = annotator.annotate(input.words(), source.words());
+        if (!context.fits(annotator.extents(extents, annotations))) {
             throw new Rejection(
                     Rejection.Reason.ROW_TOO_LONG,
                     "a row of %d words does not fit in a batch. Raise batch.bytes, set subwords.max_length with `too_long: cut`, or send shorter sentences."
@@ -48,13 +53,11 @@ final class SentenceStage implements Stage<SentenceInput> {
         if (source.wasCut() || target.wasCut()) {
             context.altered("cut_to_max_length");
         }
+        annotator.report(context);
         context.tokens(source.seen() + target.seen(), source.unknown() + target.unknown());
-        return new Piece(
-                List.of(arrival.origin()),
-                arrival.split(),
-                arrival.epoch(),
-                1,
-                StoredRow.arrays(input.index(), extents, sourceHalf, targetHalf));
+        List<PackedInts> arrays = new ArrayList<>(StoredRow.arrays(input.index(), extents, sourceHalf, targetHalf));
+        arrays.addAll(annotations);
+        return new Piece(List.of(arrival.origin()), arrival.split(), arrival.epoch(), 1, arrays);
     }
 
     /** The separators in the source text of the record just encoded. */

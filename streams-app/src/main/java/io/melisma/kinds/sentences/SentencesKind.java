@@ -3,6 +3,7 @@ package io.melisma.kinds.sentences;
 import io.melisma.input.InputType;
 import io.melisma.input.SentenceInput;
 import io.melisma.pipeline.Fit;
+import io.melisma.pipeline.Fits;
 import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Pipeline;
 import io.melisma.settings.Section;
@@ -10,6 +11,7 @@ import io.melisma.text.SubwordTokenizers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Sentences, alone or with their translations, as subwords aligned to words and as word ids. */
 public final class SentencesKind implements Kind<SentenceInput> {
@@ -40,7 +42,9 @@ public final class SentencesKind implements Kind<SentenceInput> {
 
     @Override
     public List<Path> missingFiles() {
-        return settings.wordFiles().stream().filter(file -> !Files.exists(file)).toList();
+        return Stream.concat(settings.wordFiles().stream(), settings.labels().file().stream())
+                .filter(file -> !Files.exists(file))
+                .toList();
     }
 
     @Override
@@ -57,13 +61,17 @@ public final class SentencesKind implements Kind<SentenceInput> {
 
     @Override
     public Fit<SentenceInput> fit() {
-        if (settings.wordLists().isEmpty()) {
+        if (settings.wordLists().isEmpty() && settings.labels().file().isEmpty()) {
             throw section.error(
                     "nothing_to_fit",
                     "words",
                     "there is nothing to fit, since the tokenizer brings its own vocabulary. "
                             + "For word ids too, add `words: {type: random, vocab_file: FILE}`.");
         }
-        return new WordListFit(settings);
+        Fit<SentenceInput> words = new WordListFit(settings);
+        return settings.labels()
+                .file()
+                .<Fit<SentenceInput>>map(file -> new Fits<>(List.of(words, new LabelFit(file))))
+                .orElse(words);
     }
 }

@@ -1,12 +1,14 @@
 package io.melisma.kinds.sentences;
 
 import io.melisma.error.Rejection;
+import io.melisma.input.Word;
 import io.melisma.tensor.PackedInts;
 import io.melisma.text.Aligner;
 import io.melisma.text.Docifier;
 import io.melisma.text.WordSplit;
 import io.melisma.text.Words;
 import io.melisma.vocab.WordList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one side of one sentence at a time into ids. Its buffers are reused, so it serves one thread. */
@@ -28,10 +30,20 @@ final class SideEncoder {
 
     /** Takes a new sentence, and says whether it has words. */
     boolean read(String text) {
+        return read(text, null);
+    }
+
+    /** The same for a sentence that may bring its own words. */
+    boolean read(String text, @Nullable List<Word> given) {
         cut = false;
         seen = 0;
         unknown = 0;
-        return words.split(text).count() > 0;
+        return words.read(text, given).count() > 0;
+    }
+
+    /** The words that the latest {@link #encode} kept. */
+    Words words() {
+        return words;
     }
 
     /** Encodes the sentence, and writes how far it reaches into this side's slots of {@code extents}. */

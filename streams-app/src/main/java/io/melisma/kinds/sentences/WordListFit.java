@@ -36,7 +36,7 @@ final class WordListFit implements Fit<SentenceInput> {
 
     @Override
     public void add(SentenceInput input, Split split, Place place) {
-        source.split(Side.SOURCE.text(input));
+        source.read(Side.SOURCE.text(input), input.words());
         target.split(Side.TARGET.text(input));
         boolean dropped = settings.docify().isPresent()
                 && SentenceStage.Content.of(input, source.count() > 0, target.count() > 0)
@@ -65,7 +65,15 @@ final class WordListFit implements Fit<SentenceInput> {
 
     @Override
     public List<String> summary() {
-        return settings.wordLists().stream().map(this::summary).toList();
+        return summary(files());
+    }
+
+    @Override
+    public List<String> summary(List<Path> written) {
+        return settings.wordLists().stream()
+                .filter(list -> written.contains(list.file()))
+                .map(this::summary)
+                .toList();
     }
 
     private String summary(WordSettings list) {

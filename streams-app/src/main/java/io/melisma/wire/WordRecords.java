@@ -1,0 +1,165 @@
+package io.melisma.wire;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.melisma.error.Rejection;
+import io.melisma.input.Word;
+import io.melisma.settings.Spelling;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** A list of annotated words, in Avro and in JSON. */
+final class WordRecords {
+    /** In the order of the published schema. */
+    private static final List<String> NAMES =
+            List.of("form", "space_after", "lemma", "upos", "xpos", "feats", "head", "deprel", "ne");
+
+    private static final int SPACE_AFTER = 1;
+    private static final int HEAD = 6;
+
+    private final List<Word> words = new ArrayList<>();
+
+    private WordRecords() {}
+
+    static WordRecords read(Schema items, AvroCursor in) {
+        WordRecords records = new WordRecords();
+        for (int count = in.readBlock(); count > 0; count = in.readBlock()) {
+            for (int i = 0; i < count; i++) {
+                records.readOne(in.resolve(items), in);
+            }
+        }
+        return records;
+    }
+
+    /** Reads from the start of the list to its end. */
+    static WordRecords read(JsonParser json) throws IOException {
+        WordRecords records = new WordRecords();
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+            records.readOne(json);
+        }
+        return records;
+    }
+
+    static void write(List<Word> words, AvroOutput out) {
+        out.startArray(words.size());
+        for (Word word : words) {
+            out.writeString(word.form());
+            out.writeBoolean(word.spaceAfter());
+            out.writeOptionalString(word.lemma());
+            out.writeOptionalString(word.upos());
+            out.writeOptionalString(word.xpos());
+            out.writeOptionalString(word.feats());
+            Integer head = word.head();
+            out.writePresence(head != null);
+            if (head != null) {
+                out.writeLong(head);
+            }
+            out.writeOptionalString(word.deprel());
+            out.writeOptionalString(word.ne());
+        }
+        out.endArray();
+    }
+
+    /** The words of one sentence, whose heads must lie within it. */
+    List<Word> sentence() {
+        for (int i = 0; i < words.size(); i++) {
+            Integer head = words.get(i).head();
+            if (head != null && (head < 0 || head > words.size())) {
+                throw invalid(i, "its head must be from 0 to %d, but is %d".formatted(words.size(), head));
+            }
+        }
+        return words;
+    }
+
+    private void readOne(Schema word, AvroCursor in) {
+        if (word.getType() != Schema.Type.RECORD) {
+            throw Field.WORDS.wrongForm(AvroFields.describe(word));
+        }
+        @Nullable Object[] values = new Object[NAMES.size()];
+        for (Schema.Field field : word.getFields()) {
+            Schema type = in.resolve(field.schema());
+            int slot = NAMES.indexOf(field.name());
+            if (slot < 0 || type.getType() == Schema.Type.NULL) {
+                in.skip(type);
+            } else if (slot == SPACE_AFTER && type.getType() == Schema.Type.BOOLEAN) {
+                values[slot] = in.readBoolean();
+            } else if (slot == HEAD && AvroCursor.isInteger(type)) {
+                values[slot] = in.readLong();
+            } else if (isText(slot) && AvroCursor.isText(type)) {
+                values[slot] = in.readText(type, "field 'words'");
+            } else {
+                throw wrongForm(slot, AvroFields.describe(type));
+            }
+        }
+        add(values);
+    }
+
+    private void readOne(JsonParser json) throws IOException {
+        if (!json.hasToken(JsonToken.START_OBJECT)) {
+            throw Field.WORDS.wrongForm(JsonFields.describe(json));
+        }
+        @Nullable Object[] values = new Object[NAMES.size()];
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            int slot = NAMES.indexOf(name);
+            if (slot < 0) {
+                throw invalid(
+                        words.size(), "%s is unknown. %s".formatted(Utf8.quote(name), Spelling.suggest(name, NAMES)));
+            }
+            if (values[slot] != null) {
+                throw invalid(words.size(), "its %s appears twice".formatted(name));
+            }
+            JsonToken token = json.nextToken();
+            if (slot == SPACE_AFTER && token.isBoolean()) {
+                values[slot] = json.getBooleanValue();
+            } else if (slot == HEAD && JsonFields.isLong(json)) {
+                values[slot] = json.getLongValue();
+            } else if (isText(slot) && token == JsonToken.VALUE_STRING) {
+                values[slot] = JsonFields.wellFormed(Field.WORDS, json.getText());
+            } else if (token != JsonToken.VALUE_NULL) {
+                throw wrongForm(slot, JsonFields.describe(json));
+            }
+        }
+        add(values);
+    }
+
+    private void add(@Nullable Object[] values) {
+        for (int slot = 0; slot < values.length; slot++) {
+            if (values[slot] instanceof String text && Word.fault(text) != null) {
+                throw invalid(words.size(), "its %s %s".formatted(NAMES.get(slot), Word.fault(text)));
+            }
+        }
+        if (!(values[0] instanceof String form)) {
+            throw invalid(words.size(), "its form is required, but is missing or null");
+        }
+        Long head = (Long) values[HEAD];
+        if (head != null && head.longValue() != head.intValue()) {
+            throw wrongForm(HEAD, head.toString());
+        }
+        words.add(new Word(
+                form,
+                !(values[SPACE_AFTER] instanceof Boolean space) || space,
+                (String) values[2],
+                (String) values[3],
+                (String) values[4],
+                (String) values[5],
+                head == null ? null : head.intValue(),
+                (String) values[7],
+                (String) values[8]));
+    }
+
+    private static boolean isText(int slot) {
+        return slot != SPACE_AFTER && slot != HEAD;
+    }
+
+    private Rejection wrongForm(int slot, String found) {
+        String wanted = isText(slot) ? "text" : slot == HEAD ? "a 32-bit whole number" : "true or false";
+        return invalid(words.size(), "its %s must be %s, but is %s".formatted(NAMES.get(slot), wanted, found));
+    }
+
+    private static Rejection invalid(int index, String problem) {
+        return Field.WORDS.invalid("has a fault in word %d: %s".formatted(index + 1, problem));
+    }
+}
