@@ -1,0 +1,1 @@
+"""Melisma's client for trainers."""

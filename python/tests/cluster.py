@@ -1,0 +1,80 @@
+"""A real broker, registry and pipelines on loopback, started as a user would start them."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = ROOT / "examples"
+PATIENCE = 240
+NEWS = ["news.en.txt", "--target", "news.nb.txt"]
+
+# These commands are over before the optimising compiler would pay for itself.
+_ENVIRONMENT = os.environ | {"MELISMA_JAVA_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in sockets]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.1)
+
+
+class Cluster:
+    def __init__(self, folder):
+        kafka, registry = free_ports(2)
+        self.folder = folder
+        self.settings = folder / "melisma.yaml"
+        self.kafka = {"bootstrap.servers": f"127.0.0.1:{kafka}"}
+        self.registry = {"url": f"http://127.0.0.1:{registry}"}
+        for name in "songs.csv news.en.txt news.nb.txt news.tokenizer.json tunes.jsonl tunes.vocab.json".split():  # noqa: SIM905
+            shutil.copy(EXAMPLES / name, folder)
+        text = Path(__file__).with_name("melisma.yaml").read_text()
+        self.settings.write_text(text.replace("KAFKA_PORT", str(kafka)).replace("REGISTRY_PORT", str(registry)))
+        index = json.dumps({"row": 1, "your": 2, "boat": 3, "gently": 4})
+        tokenizer = {"class_name": "Tokenizer", "config": {"word_index": index}}
+        (folder / "verse.tokenizer.json").write_text(json.dumps(tokenizer))
+        (folder / "pairs.words.txt").write_text("good\nmorning\ngod\nmorgen\n.\n")
+
+    def melisma(self, *arguments, stdin=""):
+        """Runs a command to its end, and returns what it printed."""
+        done = subprocess.run(
+            [ROOT / "bin/melisma", *arguments, "-c", self.settings],
+            cwd=self.folder,
+            env=_ENVIRONMENT,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=3 * PATIENCE,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    @contextlib.contextmanager
+    def running(self):
+        self.melisma("vocab", "fit", "songs", "songs.csv")
+        self.melisma("vocab", "fit", "news", *NEWS)
+        log = self.folder / "dev.log"
+        with log.open("w") as output:
+            command = [ROOT / "bin/melisma", "dev", "-c", self.settings, "--data-dir", self.folder / "data"]
+            process = subprocess.Popen(command, env=_ENVIRONMENT, stdout=output, stderr=output)
+        try:
+            wait_until(lambda: process.poll() is not None or "Metrics and health are at" in log.read_text())
+            assert process.poll() is None, log.read_text()
+            yield self
+        finally:
+            # Its data is thrown away, so there is nothing to gain from a clean stop.
+            process.kill()
+            process.wait()
+            shutil.rmtree(self.folder / "data", ignore_errors=True)

@@ -1,0 +1,82 @@
+# Every pipeline of the test session. `songs`, `news` and `tunes` are those of the demo.
+application_id: test
+seed: 42
+kafka:
+  bootstrap.servers: 127.0.0.1:KAFKA_PORT
+schema_registry:
+  url: http://127.0.0.1:REGISTRY_PORT
+http:
+  port: 0
+
+pipelines:
+  songs:
+    kind: lyrics
+    tokenizer: &songs {file: songs.tokenizer.json, oov_token: <unk>}
+    window: 8
+    batch: {rows: 64}
+    topics: {partitions: 2}
+  songs_expanded:
+    kind: lyrics
+    tensors: expanded
+    tokenizer: *songs
+    window: 8
+    batch: {rows: 64}
+    topics: {partitions: 2}
+
+  news:
+    kind: sentences
+    docify: {doc_length: 200, max_context: 1}
+    subwords: {tokenizer: news.tokenizer.json}
+    words: &words {type: random, vocab_file: news.words.txt}
+    batch: {rows: 8}
+    topics: {partitions: 2}
+  news_expanded:
+    kind: sentences
+    tensors: expanded
+    docify: {doc_length: 200, max_context: 1}
+    subwords: {tokenizer: news.tokenizer.json}
+    words: *words
+    batch: {rows: 8}
+    topics: {partitions: 2}
+
+  tunes:
+    kind: music
+    vocabulary: tunes.vocab.json
+    input_length: 64
+    transpose: {variants: 2, device: jvm}
+    batch: {rows: 16}
+    topics: {partitions: 2}
+  tunes_expanded:
+    kind: music
+    tensors: expanded
+    vocabulary: tunes.vocab.json
+    input_length: 64
+    transpose: {variants: 2, device: jvm}
+    batch: {rows: 16}
+    topics: {partitions: 2}
+
+  # Small enough to work out by hand.
+  verse:
+    kind: lyrics
+    tokenizer: {file: verse.tokenizer.json}
+    window: 2
+    topics: {partitions: 1}
+  pairs:
+    kind: sentences
+    words: {type: random, vocab_file: pairs.words.txt}
+    topics: {partitions: 1}
+  notes:
+    kind: music
+    vocabulary: tunes.vocab.json
+    first_feature: type
+    input_length: 3
+    transpose: false
+    topics: {partitions: 1}
+
+  # Many small batches, under topic names of its own.
+  steps:
+    kind: lyrics
+    tokenizer: {hashed: 1000}
+    window: 2
+    batch: {rows: 4}
+    topics: {partitions: 4, input: steps-in, train: steps-out, status: steps-status}
