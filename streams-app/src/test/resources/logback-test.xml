@@ -6,6 +6,7 @@
     </encoder>
   </appender>
   <logger name="io.melisma" level="WARN"/>
+  <logger name="org.apache.kafka" level="ERROR"/>
   <root level="ERROR">
     <appender-ref ref="stderr"/>
   </root>

@@ -40,7 +40,9 @@ final class RunCommand implements Runnable {
 
     /** Operators want them; in the other commands they would bury the command's own message. */
     private static void showKafkaWarnings() {
-        if (LoggerFactory.getLogger("org.apache.kafka") instanceof Logger kafka && !kafka.isWarnEnabled()) {
+        if (LoggerFactory.getLogger("org.apache.kafka") instanceof Logger kafka
+                && kafka.getLevel() == null
+                && !kafka.isWarnEnabled()) {
             kafka.setLevel(Level.WARN);
         }
     }

@@ -85,7 +85,8 @@ public final class Partition<I extends Input> implements AutoCloseable {
             if (closer != null && input instanceof SentenceInput sentence && sentence.last()) {
                 closer.end(context.openWindow());
             }
-            throw rejection;
+            String name = Objects.requireNonNullElse(origin.source(), origin.id());
+            throw new Rejection(rejection.reason(), name + ": " + rejection.getMessage());
         }
         ledger.claim();
         context.counts.forEach(Runnable::run);

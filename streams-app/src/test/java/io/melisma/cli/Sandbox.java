@@ -187,6 +187,11 @@ public final class Sandbox implements AutoCloseable {
     }
 
     private Settings settings() {
+        return settings(file);
+    }
+
+    /** Reads a settings file with the real kinds. It needs no broker. */
+    public static Settings settings(Path file) {
         return new Main(terminal("", new ByteArrayOutputStream(), new ByteArrayOutputStream())).settings(file);
     }
 

@@ -1,0 +1,66 @@
+package io.melisma.streams;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.melisma.partition.CaughtUp;
+import java.time.Instant;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.junit.jupiter.api.Test;
+
+class BacklogWatchTest {
+    private static final TopicPartition INPUT = new TopicPartition("input", 0);
+
+    private long now;
+    private long end;
+    private long committed;
+    private boolean down;
+    private final BacklogWatch watch = new BacklogWatch(
+            () -> {
+                if (down) {
+                    throw new TimeoutException();
+                }
+                return Map.of(INPUT, end);
+            },
+            () -> Map.of(INPUT, committed),
+            () -> Instant.ofEpochMilli(now));
+
+    @Test
+    void aPartitionBehindABacklogIsNotVouchedFor() {
+        look(100_000, 50, 0);
+        look(101_000, 50, 49);
+
+        assertThat(watch.of(0)).isEmpty();
+    }
+
+    @Test
+    void aBusyPartitionIsVouchedForUpToTheMomentWhoseEndItHasPassed() {
+        look(100_000, 50, 0);
+        look(101_000, 90, 60);
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 100_000));
+
+        look(102_000, 90, 90);
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 102_000));
+    }
+
+    @Test
+    void anOutageOrAPauseStartsTheWatchAgain() {
+        look(100_000, 5, 5);
+        down = true;
+        look(101_000, 5, 5);
+        down = false;
+        look(102_000, 5, 5);
+        assertThat(watch.of(0)).contains(new CaughtUp(102_000, 102_000));
+
+        look(200_000, 5, 5);
+        assertThat(watch.of(0)).contains(new CaughtUp(200_000, 200_000));
+    }
+
+    private void look(long time, long endOffset, long committedOffset) {
+        now = time;
+        end = endOffset;
+        committed = committedOffset;
+        watch.look();
+    }
+}
