@@ -97,7 +97,7 @@ public final class Main {
 
     Settings settings(Path path) {
         Map<String, Function<Section, Kind<?>>> kinds = new LinkedHashMap<>();
-        kinds.put("lyrics", LyricsKind::new);
+        kinds.put("lyrics", section -> new LyricsKind(section, new DjlTokenizers(new Hub(terminal.environment()))));
         kinds.put(
                 "sentences", section -> new SentencesKind(section, new DjlTokenizers(new Hub(terminal.environment()))));
         kinds.put("music", section -> new MusicKind(section, new DjlDevices()));

@@ -6,6 +6,7 @@ import io.melisma.text.SubwordTokenizer;
 import io.melisma.text.SubwordTokenizers;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Function;
 
 /** Opens Hugging Face tokenizers from a file, a folder or the hub. Nothing native is loaded until one is opened. */
 public final class DjlTokenizers implements SubwordTokenizers {
@@ -17,8 +18,17 @@ public final class DjlTokenizers implements SubwordTokenizers {
 
     @Override
     public SubwordTokenizer open(Source source) {
+        return open(source, SpecialTokens::find);
+    }
+
+    @Override
+    public SubwordTokenizer openForWholeTexts(Source source) {
+        return open(source, SpecialTokens::findForWholeTexts);
+    }
+
+    private SubwordTokenizer open(Source source, Function<SpecialTokens, SubwordTokenizer.Specials> finder) {
         TokenizerFile file = TokenizerFile.read(locate(source));
-        SubwordTokenizer.Specials specials = new SpecialTokens(file).find();
+        SubwordTokenizer.Specials specials = finder.apply(new SpecialTokens(file));
         Offline.enforce();
         return new DjlTokenizer(file, specials);
     }

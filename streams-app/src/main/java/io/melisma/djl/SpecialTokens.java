@@ -33,17 +33,33 @@ final class SpecialTokens {
                     .ifPresent(start::add);
             end.add(separator);
         }
+        int unknown = unknown().orElseThrow(() -> lacks("unknown", "[UNK]", "unk_token"));
+        return new Specials(List.copyOf(start), List.copyOf(end), separator, unknown, pad().orElse(separator));
+    }
+
+    /** GPT-2's files declare no special token at all, so its end is known only by name. */
+    Specials findForWholeTexts() {
+        readProcessor(file.json().path("post_processor"));
+        int last = declared("eos_token")
+                .or(() -> end.stream().findFirst())
+                .or(() -> declared("sep_token"))
+                .or(() -> named("<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>", "[SEP]"))
+                .orElseThrow(() -> lacks("end", "</s>", "eos_token"));
+        return new Specials(List.of(), List.of(last), last, unknown().orElse(last), pad().orElse(last));
+    }
+
+    private Optional<Integer> unknown() {
         JsonNode model = file.json().path("model");
-        int unknown = declared("unk_token")
+        return declared("unk_token")
                 .or(() -> token(model.path("unk_token")))
                 .or(() -> number(model.path("unk_id")))
-                .or(() -> named("[UNK]", "<unk>"))
-                .orElseThrow(() -> lacks("unknown", "[UNK]", "unk_token"));
-        int pad = declared("pad_token")
+                .or(() -> named("[UNK]", "<unk>"));
+    }
+
+    private Optional<Integer> pad() {
+        return declared("pad_token")
                 .or(() -> token(file.json().path("padding").path("pad_token")))
-                .or(() -> named("[PAD]", "<pad>"))
-                .orElse(separator);
-        return new Specials(List.copyOf(start), List.copyOf(end), separator, unknown, pad);
+                .or(() -> named("[PAD]", "<pad>"));
     }
 
     private void readProcessor(JsonNode processor) {

@@ -8,6 +8,12 @@ public interface SubwordTokenizers {
     SubwordTokenizer open(Source source);
 
     /**
+     * For texts that are encoded whole, which need only an end token: it is given as the separator, and stands in for a
+     * pad or unknown token that the tokenizer lacks.
+     */
+    SubwordTokenizer openForWholeTexts(Source source);
+
+    /**
      * Where a tokenizer comes from.
      *
      * @param name as the user wrote it: a path, or a model's name on the Hugging Face hub

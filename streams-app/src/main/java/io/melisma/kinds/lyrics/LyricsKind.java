@@ -5,8 +5,9 @@ import io.melisma.input.LyricsInput;
 import io.melisma.pipeline.Fit;
 import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Pipeline;
+import io.melisma.pipeline.TensorForm;
 import io.melisma.settings.Section;
-import java.nio.file.Files;
+import io.melisma.text.SubwordTokenizers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -16,18 +17,43 @@ public final class LyricsKind implements Kind<LyricsInput> {
     private static final int LONGEST_ROW = 1 << 24;
 
     private final Section section;
-    private final TokenizerSettings tokenizer;
+    private final IdSource ids;
+    private final Targets targets;
     private final boolean padded;
     private final Optional<Cut> cut;
 
-    public LyricsKind(Section section) {
-        this.section = section.allow("tokenizer", "window", "padded", "width");
-        tokenizer = new TokenizerSettings(section.section("tokenizer"));
+    private enum Targets {
+        NEXT,
+        SEQUENCE
+    }
+
+    public LyricsKind(Section section, SubwordTokenizers tokenizers) {
+        this.section = section.allow("tokenizer", "subwords", "targets", "window", "padded", "width");
+        ids = ids(section, tokenizers);
+        targets = section.choice("targets", Targets.class).orElse(Targets.NEXT);
         padded = section.bool("padded").orElse(false);
+        if (targets == Targets.SEQUENCE && (padded || !section.has("window"))) {
+            throw section.error(
+                    padded ? "conflicting_layout" : "no_layout",
+                    "targets",
+                    "is sequence, which packs songs into rows of `window` + 1 ids. Give a window, such as `window: 1024`, and no `padded`.");
+        }
         int window = window(section, padded);
         cut = padded
                 ? section.integer("width", 1, LONGEST_ROW).map(Cut.Prefixes::new)
                 : Optional.of(new Cut.Windows(window));
+    }
+
+    private static IdSource ids(Section section, SubwordTokenizers tokenizers) {
+        if (!section.has("subwords")) {
+            return new TokenizerSettings(section.section("tokenizer"));
+        }
+        for (String other : List.of("tokenizer", "words")) {
+            if (section.has(other)) {
+                throw section.error(other, "has no effect beside `subwords`, which gives the ids. Remove one of them.");
+            }
+        }
+        return new SubwordIds(section.section("subwords"), tokenizers);
     }
 
     private static int window(Section section, boolean padded) {
@@ -78,22 +104,24 @@ public final class LyricsKind implements Kind<LyricsInput> {
 
     @Override
     public List<Path> missingFiles() {
-        return tokenizer.file().filter(Files::notExists).stream().toList();
+        return ids.missingFiles();
     }
 
     @Override
     public Pipeline<LyricsInput> load(Options options) {
         Cut rows = cut.orElseThrow(() -> section.missing(
                 "width", "Padded rows need a width that holds the longest song; `melisma vocab fit` prints it."));
-        return new LyricsPipeline(tokenizer.load(), rows, options.tensors());
+        SongTokenizer tokenizer = ids.load(options);
+        TensorForm form = options.tensors();
+        if (targets == Targets.NEXT) {
+            return new LyricsPipeline(tokenizer, new LyricsLayout(rows, tokenizer, form), form);
+        }
+        SongTokenizer ended = tokenizer.endId().isPresent() ? tokenizer : new EndedTokenizer(tokenizer);
+        return new LyricsPipeline(ended, new SequenceLayout(rows.width(), ended, form), form);
     }
 
-    /** Ids hashed to a given size need no vocabulary, but padded rows still need the longest song to be measured. */
     @Override
     public Fit<LyricsInput> fit() {
-        if (tokenizer.file().isEmpty() && !padded) {
-            throw tokenizer.nothingToFit();
-        }
-        return new LyricsFit(tokenizer, padded);
+        return ids.fit(padded);
     }
 }

@@ -1,7 +1,7 @@
 package io.melisma.kinds.lyrics;
 
 import io.melisma.pipeline.Batch;
-import io.melisma.pipeline.Layout;
+import io.melisma.pipeline.Fingerprint;
 import io.melisma.pipeline.Piece;
 import io.melisma.pipeline.Rows;
 import io.melisma.pipeline.TensorForm;
@@ -16,18 +16,28 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-/** Lays rows out as {@code x} and {@code y}. A piece has one array: all the ids of its song. */
-record LyricsLayout(Cut cut, DType idType, int classes, TensorForm form) implements Layout {
-    static final String X = "x";
+/** Lays rows out as {@code x} and {@code y}. */
+record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implements SongLayout {
+    private static final String X = "x";
     private static final String Y = "y";
     private static final String LENGTH = "length";
+
+    @Override
+    public int rows(int length) {
+        return cut.rows(length);
+    }
+
+    @Override
+    public PackedInts stored(int[] ids, int length) {
+        return PackedInts.pack(idType(), ids, length);
+    }
 
     @Override
     public List<TensorSpec> tensors() {
         boolean expanded = form == TensorForm.EXPANDED;
         List<TensorSpec> specs = new ArrayList<>();
-        specs.add(TensorSpec.fixed(X, expanded ? DType.INT64 : idType, cut.width(), 1));
-        specs.add(expanded ? TensorSpec.fixed(Y, DType.FLOAT32, classes) : TensorSpec.fixed(Y, idType));
+        specs.add(TensorSpec.fixed(X, expanded ? DType.INT64 : idType(), cut.width(), 1));
+        specs.add(expanded ? TensorSpec.fixed(Y, DType.FLOAT32, tokenizer.size()) : TensorSpec.fixed(Y, idType()));
         if (cut instanceof Cut.Prefixes) {
             specs.add(TensorSpec.fixed(LENGTH, DType.INT32));
         }
@@ -50,11 +60,16 @@ record LyricsLayout(Cut cut, DType idType, int classes, TensorForm form) impleme
         Tensor y = Objects.requireNonNull(tensors.get(Y));
         Tensor lengths = tensors.get(LENGTH);
         int width = cut.width();
+        int classes = tokenizer.size();
+        int pad = tokenizer.padId();
         for (int i = 0; i < rows.count(); i++) {
             PackedInts song = rows.piece(i).array(0);
             int start = cut.start(rows.row(i));
             int target = cut.target(rows.row(i));
             x.put(i * width, song, start, target - start);
+            if (pad != 0) {
+                x.fill(i * width + target - start, width - (target - start), pad);
+            }
             if (form == TensorForm.EXPANDED) {
                 y.set(i * classes + song.get(target), 1);
             } else {
@@ -71,12 +86,33 @@ record LyricsLayout(Cut cut, DType idType, int classes, TensorForm form) impleme
         return new Defaults(512, 131_072);
     }
 
-    /** The ids of a row of {@code x}, without padding. */
-    static int[] context(Batch batch, int row) {
-        return Arrays.stream(batch.tensor(X).row(row)).filter(id -> id != 0).toArray();
+    @Override
+    public String idTensor() {
+        return X;
     }
 
-    static int target(Batch batch, int row) {
+    @Override
+    public void describe(Fingerprint fingerprint) {
+        fingerprint.add(cut.key(), cut.width());
+    }
+
+    @Override
+    public void addTo(Map<String, Object> manifest) {
+        manifest.put(cut.key(), cut.width());
+    }
+
+    @Override
+    public String show(Batch batch, int row) {
+        int length = cut instanceof Cut.Prefixes ? batch.tensor(LENGTH).get(row) : cut.width();
+        return tokenizer.show(Arrays.copyOf(batch.tensor(X).row(row), length)) + " -> "
+                + tokenizer.show(new int[] {target(batch, row)});
+    }
+
+    private DType idType() {
+        return DType.narrowest(0, tokenizer.highestId());
+    }
+
+    private static int target(Batch batch, int row) {
         Tensor y = batch.tensor(Y);
         if (y.type() != DType.FLOAT32) {
             return y.get(row);

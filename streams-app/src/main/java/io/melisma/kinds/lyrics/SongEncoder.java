@@ -1,56 +1,15 @@
 package io.melisma.kinds.lyrics;
 
-import io.melisma.text.KerasRules;
-import io.melisma.text.KerasSplitter;
-import io.melisma.vocab.SliceIds;
-
 /** Encodes one song after another into a buffer that it reuses, so it serves one thread. */
-final class SongEncoder {
-    private final KerasSplitter splitter;
-    private final SliceIds table;
-    private final int oovId;
-    private int[] ids = new int[0];
-    private int tokens;
-    private int unknown;
-
-    /** With an {@code oovId} of {@link SliceIds#UNKNOWN}, unknown tokens are left out. */
-    SongEncoder(KerasRules rules, SliceIds table, int oovId) {
-        this.splitter = new KerasSplitter(rules);
-        this.table = table;
-        this.oovId = oovId;
-    }
-
+interface SongEncoder {
     /** Returns the number of ids. */
-    int encode(String text) {
-        tokens = splitter.split(text);
-        if (ids.length < tokens) {
-            ids = new int[tokens];
-        }
-        char[] chars = splitter.chars();
-        int length = 0;
-        unknown = 0;
-        for (int i = 0; i < tokens; i++) {
-            int id = table.id(chars, splitter.start(i), splitter.end(i));
-            if (id == SliceIds.UNKNOWN) {
-                unknown++;
-                id = oovId;
-            }
-            if (id != SliceIds.UNKNOWN) {
-                ids[length++] = id;
-            }
-        }
-        return length;
-    }
+    int encode(String text);
 
-    int[] ids() {
-        return ids;
-    }
+    /** Starts with the latest song's ids. */
+    int[] ids();
 
-    int tokens() {
-        return tokens;
-    }
+    /** How many tokens the latest song had, unknown ones included. */
+    int tokens();
 
-    int unknown() {
-        return unknown;
-    }
+    int unknown();
 }

@@ -1,7 +1,9 @@
 package io.melisma.kinds.lyrics;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.melisma.error.UsageFailure;
+import io.melisma.input.LyricsInput;
+import io.melisma.pipeline.Fit;
+import io.melisma.pipeline.Kind;
 import io.melisma.settings.Section;
 import io.melisma.text.KerasRules;
 import io.melisma.text.KerasRules.Mode;
@@ -9,6 +11,7 @@ import io.melisma.text.KerasRules.Newlines;
 import io.melisma.vocab.KerasFile;
 import io.melisma.vocab.KerasFile.FitOn;
 import io.melisma.vocab.KerasVocabulary;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +23,7 @@ import java.util.stream.IntStream;
  * The {@code tokenizer} section. A fit follows these settings alone. Once there is a file its options apply, and a
  * setting that says otherwise is an error.
  */
-final class TokenizerSettings {
+final class TokenizerSettings implements IdSource {
     private final Section section;
     private final KerasRules rules;
     private final OptionalInt numWords;
@@ -60,7 +63,7 @@ final class TokenizerSettings {
                     "hashed",
                     "expected true, false or a number of ids such as 50000, but it is '%s'.".formatted(hashing));
         }
-        hashSize = isFlag ? Optional.empty() : section.integer("hashed", 2, Integer.MAX_VALUE);
+        hashSize = isFlag ? Optional.empty() : section.integer("hashed", 2, Integer.MAX_VALUE - 1);
         hashed = !isFlag || section.bool("hashed").orElse(false);
         file = section.path("file");
         if (hashSize.isPresent()) {
@@ -72,7 +75,7 @@ final class TokenizerSettings {
         }
     }
 
-    private static KerasRules readRules(Section section) {
+    static KerasRules readRules(Section section) {
         String mode = section.string("mode").orElse("words").strip().toLowerCase(Locale.ROOT);
         if (!List.of("words", "chars").contains(mode)) {
             throw section.error("unknown_mode", "mode", "expected words or chars, but it is '%s'.".formatted(mode));
@@ -127,21 +130,31 @@ final class TokenizerSettings {
         return hashed;
     }
 
-    UsageFailure nothingToFit() {
-        return section.error(
+    @Override
+    public List<Path> missingFiles() {
+        return file.filter(Files::notExists).stream().toList();
+    }
+
+    @Override
+    public Fit<LyricsInput> fit(boolean padded) {
+        if (file.isPresent() || padded) {
+            return new LyricsFit(this, padded);
+        }
+        throw section.error(
                 "hashed",
                 "is %d, so there is no vocabulary to fit. The pipeline is ready.".formatted(hashSize.orElseThrow()));
     }
 
-    SongTokenizer load() {
+    @Override
+    public SongTokenizer load(Kind.Options options) {
         if (file.isEmpty()) {
-            return new SongTokenizer.Hashed(rules, hashSize.orElseThrow());
+            return new KerasTokenizer.Hashed(rules, hashSize.orElseThrow());
         }
         KerasFile fitted = KerasFile.read(file.get());
         KerasRules agreed = agreeWith(fitted);
         KerasVocabulary vocabulary = fitted.vocabulary();
         if (!hashed) {
-            return new SongTokenizer.Listed(agreed, vocabulary, agreed.mode() == Mode.CHARS ? charSeparator : " ");
+            return new KerasTokenizer.Listed(agreed, vocabulary, agreed.mode() == Mode.CHARS ? charSeparator : " ");
         }
         if (vocabulary.size() < 2) {
             throw section.error(
@@ -149,7 +162,7 @@ final class TokenizerSettings {
                     "is true, but %s holds no tokens. Fit it on some songs, or give a size such as `hashed: 50000`."
                             .formatted(file.get()));
         }
-        return new SongTokenizer.Hashed(agreed, vocabulary.size());
+        return new KerasTokenizer.Hashed(agreed, vocabulary.size());
     }
 
     private KerasRules agreeWith(KerasFile fitted) {

@@ -227,7 +227,7 @@ class LyricsConformanceTest {
     }
 
     private LyricsKind kind(JsonNode settings) {
-        return new LyricsKind(TestSettings.section(folder, settings.toString()));
+        return Songs.kind(TestSettings.section(folder, settings.toString()));
     }
 
     private static Path fixture(JsonNode name) {

@@ -38,7 +38,7 @@ class LyricsKindTest {
     Path folder;
 
     private LyricsKind kind(String tokenizer, String layout) {
-        return new LyricsKind(TestSettings.section(folder, "{tokenizer: {%s}, %s}".formatted(tokenizer, layout)));
+        return Songs.kind(TestSettings.section(folder, "{tokenizer: {%s}, %s}".formatted(tokenizer, layout)));
     }
 
     private LyricsKind fitted(String options, String layout) {

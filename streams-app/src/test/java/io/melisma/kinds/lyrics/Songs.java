@@ -1,5 +1,7 @@
 package io.melisma.kinds.lyrics;
 
+import io.melisma.djl.DjlTokenizers;
+import io.melisma.download.Hub;
 import io.melisma.input.LyricsInput;
 import io.melisma.input.Split;
 import io.melisma.input.Tags;
@@ -7,16 +9,22 @@ import io.melisma.pipeline.Fit;
 import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Pipeline;
 import io.melisma.pipeline.TensorForm;
+import io.melisma.settings.Section;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** Steps that the lyrics tests share. */
 final class Songs {
     private Songs() {}
+
+    static LyricsKind kind(Section section) {
+        return new LyricsKind(section, new DjlTokenizers(new Hub(Map.of("HF_HUB_OFFLINE", "1"))));
+    }
 
     static LyricsInput song(String text) {
         return new LyricsInput("song", text, Tags.NONE);

@@ -1,0 +1,17 @@
+package io.melisma.kinds.lyrics;
+
+import io.melisma.input.LyricsInput;
+import io.melisma.pipeline.Fit;
+import io.melisma.pipeline.Kind;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The section that gives a lyrics pipeline its ids: {@code tokenizer}, {@code words} or {@code subwords}. */
+interface IdSource {
+    List<Path> missingFiles();
+
+    SongTokenizer load(Kind.Options options);
+
+    /** Padded rows need the longest song to be measured, even where there is no vocabulary to build. */
+    Fit<LyricsInput> fit(boolean padded);
+}

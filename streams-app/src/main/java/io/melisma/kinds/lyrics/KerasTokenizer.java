@@ -1,0 +1,112 @@
+package io.melisma.kinds.lyrics;
+
+import io.melisma.error.Failure;
+import io.melisma.pipeline.Fingerprint;
+import io.melisma.text.KerasRules;
+import io.melisma.vocab.HashedIds;
+import io.melisma.vocab.KerasVocabulary;
+import io.melisma.vocab.SliceIds;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Keras's ids: by a vocabulary or by a hash. Keras has no end token. */
+sealed interface KerasTokenizer extends SongTokenizer {
+    KerasRules rules();
+
+    @Override
+    default OptionalInt endId() {
+        return OptionalInt.empty();
+    }
+
+    @Override
+    default void describeRules(Fingerprint fingerprint) {
+        describe(rules(), fingerprint);
+    }
+
+    static void describe(KerasRules rules, Fingerprint fingerprint) {
+        fingerprint
+                .add("mode", rules.mode().label())
+                .add("lower", String.valueOf(rules.lower()))
+                .add("newlines", rules.newlines().label());
+        if (rules.mode() == KerasRules.Mode.WORDS) {
+            fingerprint.add("filters", rules.filterSet()).add("split", rules.split());
+        }
+    }
+
+    record Listed(KerasRules rules, KerasVocabulary vocabulary, String separator) implements KerasTokenizer {
+        @Override
+        public int size() {
+            return vocabulary.size();
+        }
+
+        @Override
+        public int highestId() {
+            return vocabulary.highestUsableId();
+        }
+
+        @Override
+        public SongEncoder newEncoder() {
+            return new KerasEncoder(rules, vocabulary, vocabulary.oovId().orElse(SliceIds.UNKNOWN));
+        }
+
+        @Override
+        public String decode(int[] ids) {
+            return vocabulary.decode(ids, separator);
+        }
+
+        @Override
+        public void describeIds(Fingerprint fingerprint) {
+            fingerprint.addAll(
+                    "tokens",
+                    IntStream.range(1, size())
+                            .mapToObj(id -> vocabulary.token(id).orElse(""))
+                            .toList());
+            vocabulary.oovId().ifPresent(id -> fingerprint.add("oov_id", id));
+            if (vocabulary.numWords().orElse(size()) < size()) {
+                fingerprint.add("num_words", vocabulary.numWords().getAsInt());
+            }
+        }
+
+        @Override
+        public void addTo(Map<String, Object> manifest) {
+            manifest.put("hashed", false);
+            vocabulary.oovId().ifPresent(id -> manifest.put("oov_id", id));
+            vocabulary.numWords().ifPresent(numWords -> manifest.put("num_words", numWords));
+            manifest.put("mode", rules.mode().label());
+        }
+    }
+
+    record Hashed(KerasRules rules, int size) implements KerasTokenizer {
+        @Override
+        public SongEncoder newEncoder() {
+            return new KerasEncoder(rules, new HashedIds(size), SliceIds.UNKNOWN);
+        }
+
+        @Override
+        public String decode(int[] ids) {
+            throw new Failure(
+                    "hashed_ids",
+                    "Hashed ids cannot be decoded, since several tokens may share one. To get ids that can, remove"
+                            + " `tokenizer.hashed` and fit a vocabulary.");
+        }
+
+        @Override
+        public String show(int[] ids) {
+            return Arrays.stream(ids).mapToObj(Integer::toString).collect(Collectors.joining(" ", "[", "]"));
+        }
+
+        @Override
+        public void describeIds(Fingerprint fingerprint) {
+            fingerprint.add("hashed", size);
+        }
+
+        @Override
+        public void addTo(Map<String, Object> manifest) {
+            manifest.put("hashed", true);
+            manifest.put("mode", rules.mode().label());
+        }
+    }
+}

@@ -1,0 +1,220 @@
+package io.melisma.kinds.lyrics;
+
+import static java.util.Objects.requireNonNull;
+
+import io.melisma.pipeline.Axis;
+import io.melisma.pipeline.Batch;
+import io.melisma.pipeline.Fingerprint;
+import io.melisma.pipeline.Origin;
+import io.melisma.pipeline.Packing;
+import io.melisma.pipeline.Piece;
+import io.melisma.pipeline.Rows;
+import io.melisma.pipeline.TensorForm;
+import io.melisma.pipeline.TensorSpec;
+import io.melisma.tensor.DType;
+import io.melisma.tensor.PackedInts;
+import io.melisma.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/**
+ * Rows of {@code window + 1} ids that songs share. A song and its end token are cut into fragments of a row's length,
+ * each starting with the last id of the one before, so that every id but the song's first is a target exactly once.
+ *
+ * <p>A packed row is a piece that is never stored: one song for each segment, and then an array of where they start.
+ */
+record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) implements SongLayout, Packing {
+    private static final String TOKENS = "tokens";
+    private static final String LENGTH = "length";
+    private static final String SEGMENT = "segment";
+    private static final String SEGMENT_POSITION = "segment_position";
+    private static final String X = "x";
+    private static final String Y = "y";
+    private static final String MASK = "mask";
+    private static final String TARGET_MASK = "target_mask";
+
+    @Override
+    public int rows(int length) {
+        return (int) ((length + window - 1L) / window);
+    }
+
+    @Override
+    public PackedInts stored(int[] ids, int length) {
+        int[] ended = Arrays.copyOf(ids, length + 1);
+        ended[length] = tokenizer.endId().orElseThrow();
+        return PackedInts.pack(idType(), ended, ended.length);
+    }
+
+    @Override
+    public Optional<Packing> packing() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public int capacity() {
+        return window + 1;
+    }
+
+    @Override
+    public int cells(Piece piece, int fragment) {
+        return cellsFrom(piece.array(0), fragment * window);
+    }
+
+    @Override
+    public Piece join(Piece[] pieces, int[] fragments) {
+        List<Origin> origins = new ArrayList<>(pieces.length);
+        List<PackedInts> arrays = new ArrayList<>(pieces.length + 1);
+        int[] starts = new int[pieces.length];
+        for (int i = 0; i < pieces.length; i++) {
+            origins.add(pieces[i].origins().get(0));
+            arrays.add(pieces[i].array(0));
+            starts[i] = fragments[i] * window;
+        }
+        arrays.add(PackedInts.of(starts));
+        return new Piece(origins, pieces[0].split(), pieces[0].epoch(), 1, arrays);
+    }
+
+    @Override
+    public List<TensorSpec> tensors() {
+        Axis segments = new Axis.Varying("S", 0, 0);
+        List<TensorSpec> specs = new ArrayList<>(List.of(
+                TensorSpec.fixed(TOKENS, idType(), capacity()),
+                TensorSpec.fixed(LENGTH, DType.INT32),
+                TensorSpec.fixed(SEGMENT, DType.narrowest(0, capacity() / 2), capacity()),
+                TensorSpec.of(Batch.SEGMENT_ORIGIN, DType.INT32, segments),
+                TensorSpec.of(SEGMENT_POSITION, DType.INT32, segments)));
+        if (form == TensorForm.EXPANDED) {
+            List.of(X, Y, MASK, TARGET_MASK).forEach(name -> specs.add(TensorSpec.fixed(name, DType.INT64, window)));
+        }
+        return List.copyOf(specs);
+    }
+
+    @Override
+    public int[] extents(Piece piece) {
+        return new int[] {piece.origins().size()};
+    }
+
+    @Override
+    public int[] widestExtents() {
+        return new int[] {1};
+    }
+
+    @Override
+    public int tokens(int[] extents) {
+        return capacity();
+    }
+
+    @Override
+    public int position(Piece piece, int row) {
+        return start(piece, row, 0);
+    }
+
+    @Override
+    public void fill(Rows rows, Map<String, Tensor> tensors) {
+        Tensor tokens = requireNonNull(tensors.get(TOKENS));
+        Tensor segments = requireNonNull(tensors.get(SEGMENT));
+        Tensor origins = requireNonNull(tensors.get(Batch.SEGMENT_ORIGIN));
+        Tensor positions = requireNonNull(tensors.get(SEGMENT_POSITION));
+        int most = origins.size(1);
+        origins.fill(0, rows.count() * most, -1);
+        positions.fill(0, rows.count() * most, -1);
+        for (int row = 0; row < rows.count(); row++) {
+            Piece piece = rows.piece(row);
+            int at = row * capacity();
+            int length = 0;
+            for (int segment = 0; segment < piece.origins().size(); segment++) {
+                int start = start(piece, rows.row(row), segment);
+                int cells = cellsFrom(piece.array(segment), start);
+                tokens.put(at + length, piece.array(segment), start, cells);
+                segments.fill(at + length, cells, segment + 1);
+                origins.set(row * most + segment, rows.firstOrigin(row) + segment);
+                positions.set(row * most + segment, start);
+                length += cells;
+            }
+            tokens.fill(at + length, capacity() - length, tokenizer.padId());
+            requireNonNull(tensors.get(LENGTH)).set(row, length);
+            if (form == TensorForm.EXPANDED) {
+                expand(tokens.row(row), segments.row(row), row * window, tensors);
+            }
+        }
+    }
+
+    /** A target counts only within its segment: nothing predicts the first id of the next song. */
+    private void expand(int[] ids, int[] segments, int at, Map<String, Tensor> tensors) {
+        requireNonNull(tensors.get(X)).put(at, ids, 0, window);
+        requireNonNull(tensors.get(Y)).put(at, ids, 1, window);
+        Tensor mask = requireNonNull(tensors.get(MASK));
+        Tensor targetMask = requireNonNull(tensors.get(TARGET_MASK));
+        for (int step = 0; step < window && segments[step] != 0; step++) {
+            mask.set(at + step, 1);
+            targetMask.set(at + step, segments[step] == segments[step + 1] ? 1 : 0);
+        }
+    }
+
+    @Override
+    public Defaults defaults() {
+        return new Defaults(32, 1024);
+    }
+
+    @Override
+    public String idTensor() {
+        return TOKENS;
+    }
+
+    @Override
+    public void describe(Fingerprint fingerprint) {
+        fingerprint
+                .add("targets", "sequence")
+                .add("window", window)
+                .add("end_id", tokenizer.endId().orElseThrow());
+    }
+
+    @Override
+    public void addTo(Map<String, Object> manifest) {
+        manifest.put("end_id", tokenizer.endId().orElseThrow());
+        manifest.put("targets", "sequence");
+        manifest.put("window", window);
+    }
+
+    @Override
+    public String show(Batch batch, int row) {
+        int[] ids = batch.tensor(TOKENS).row(row);
+        int[] segments = batch.tensor(SEGMENT).row(row);
+        int[] origins = batch.tensor(Batch.SEGMENT_ORIGIN).row(row);
+        int[] positions = batch.tensor(SEGMENT_POSITION).row(row);
+        StringJoiner lines = new StringJoiner("\n");
+        int at = 0;
+        for (int segment = 0; segment < origins.length && origins[segment] >= 0; segment++) {
+            int from = at;
+            while (at < ids.length && segments[at] == segment + 1) {
+                at++;
+            }
+            Origin origin = batch.origins().get(origins[segment]);
+            lines.add("segment %d, from %s at %d: %s"
+                    .formatted(
+                            segment + 1,
+                            Objects.requireNonNullElse(origin.source(), origin.id()),
+                            positions[segment],
+                            tokenizer.show(Arrays.copyOfRange(ids, from, at))));
+        }
+        return lines.toString();
+    }
+
+    private DType idType() {
+        return DType.narrowest(0, tokenizer.highestId());
+    }
+
+    private int cellsFrom(PackedInts song, int start) {
+        return Math.min(capacity(), song.length() - start);
+    }
+
+    private int start(Piece piece, int row, int segment) {
+        int songs = piece.origins().size();
+        return piece.arrays().size() > songs ? piece.array(songs).get(segment) : row * window;
+    }
+}

@@ -1,0 +1,25 @@
+package io.melisma.kinds.lyrics;
+
+import io.melisma.pipeline.Batch;
+import io.melisma.pipeline.Fingerprint;
+import io.melisma.pipeline.Layout;
+import io.melisma.tensor.PackedInts;
+import java.util.Map;
+
+/** One way of making rows from songs. A stored piece has one array: its song's. */
+interface SongLayout extends Layout {
+    /** How many rows, or fragments of rows, a song of this many ids gives. */
+    int rows(int length);
+
+    /** What is stored of a song that gives rows. */
+    PackedInts stored(int[] ids, int length);
+
+    /** The name of the tensor that holds the ids. */
+    String idTensor();
+
+    void describe(Fingerprint fingerprint);
+
+    void addTo(Map<String, Object> manifest);
+
+    String show(Batch batch, int row);
+}
