@@ -4,13 +4,16 @@ import io.melisma.batch.Budget;
 import io.melisma.config.PipelineSettings;
 import io.melisma.config.Settings;
 import io.melisma.error.Failure;
+import io.melisma.error.UsageFailure;
 import io.melisma.partition.Plan;
 import io.melisma.settings.Units;
 import io.melisma.status.StatusJson;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
 @Command(name = "check", description = "Check the settings, the vocabularies and the largest batch, without a broker.")
@@ -18,8 +21,21 @@ final class CheckCommand implements Callable<Integer> {
     @ParentCommand
     private Main main;
 
+    @Option(
+            names = "--device-test",
+            arity = "0..1",
+            fallbackValue = "200",
+            paramLabel = "BATCHES",
+            description =
+                    "Also compare each music pipeline's device with the JVM loop on random batches (default: 200),"
+                            + " and print both timings.")
+    private Optional<Integer> deviceTest = Optional.empty();
+
     @Override
     public Integer call() {
+        if (deviceTest.orElse(1) < 1) {
+            throw new UsageFailure("--device-test needs 1 batch or more, but got %d.".formatted(deviceTest.get()));
+        }
         Settings settings = main.settings();
         Application.check(settings, main.terminal());
         int exit = ExitCode.OK;
@@ -53,6 +69,8 @@ final class CheckCommand implements Callable<Integer> {
                     .forEach(tensor ->
                             terminal.result("  %s %s %s".formatted(tensor.name(), tensor.dtype(), tensor.shape())));
             terminal.result("  " + new String(StatusJson.write(plan.pipeline().manifest()), StandardCharsets.UTF_8));
+            deviceTest.ifPresent(batches ->
+                    plan.pipeline().testDevice(budget.rows(), batches, line -> terminal.result("  " + line)));
         }
     }
 }

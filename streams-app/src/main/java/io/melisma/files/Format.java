@@ -17,6 +17,7 @@ record Format(Reading reading, List<String> extensions) {
     static final Format JSON = new Format(JsonRecords::read, List.of("jsonl", "ndjson", "json"));
 
     private static final Format CONLLU = new Format(Conllu::read, List.of("conllu"));
+    private static final Format TUNE_JSON = new Format(MidiTokTokens::readAny, JSON.extensions());
     private static final Format NPZ = new Format(TuneArrays::readNpz, List.of("npz"));
     private static final Format NPY = new Format(TuneArrays::readNpy, List.of("npy"));
 
@@ -35,7 +36,7 @@ record Format(Reading reading, List<String> extensions) {
         return switch (type) {
             case LYRICS -> List.of(CSV, SONG, JSON);
             case SENTENCE -> List.of(LINES, CONLLU, JSON);
-            case TUNE -> List.of(NPZ, NPY, JSON);
+            case TUNE -> List.of(NPZ, NPY, TUNE_JSON);
         };
     }
 
@@ -67,12 +68,12 @@ record Format(Reading reading, List<String> extensions) {
         }
         String head = file.head();
         if (JSON_START.matcher(head).lookingAt()) {
-            return JSON;
+            return load.type() == InputType.TUNE ? TUNE_JSON : JSON;
         }
         return switch (load.type()) {
             case LYRICS -> SongFiles.formatOf(file, head, load);
             case SENTENCE -> Conllu.START.matcher(head).lookingAt() ? CONLLU : LINES;
-            case TUNE -> JSON;
+            case TUNE -> TUNE_JSON;
         };
     }
 }

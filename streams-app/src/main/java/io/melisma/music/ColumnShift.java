@@ -2,23 +2,26 @@ package io.melisma.music;
 
 import io.melisma.music.Encoding.Scheme;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Delays nb's columns from one feature onward by a row, so that a model predicts that feature first. The order of the
  * columns stays. Other schemes have no such shift.
  */
 public final class ColumnShift {
-    private final Encoding encoding;
+    private final List<String> features;
     private final int firstDelayed;
 
-    public ColumnShift(Encoding encoding, String firstFeature) {
-        this.encoding = encoding;
-        this.firstDelayed = encoding.scheme() == Scheme.NB ? encoding.columnOf(firstFeature) : 0;
+    public ColumnShift(TokenFormat format, String firstFeature) {
+        this.features = format instanceof Encoding encoding ? encoding.features() : format.columns();
+        this.firstDelayed = format instanceof Encoding encoding && encoding.scheme() == Scheme.NB
+                ? encoding.columnOf(firstFeature)
+                : 0;
     }
 
     /** The feature in effect; {@code type} where nothing is shifted. */
     public String firstFeature() {
-        return encoding.features().get(firstDelayed);
+        return features.get(firstDelayed);
     }
 
     /** The tune with one more row, or the same array where nothing is shifted. */
@@ -26,7 +29,7 @@ public final class ColumnShift {
         if (firstDelayed == 0) {
             return tokens;
         }
-        int width = encoding.features().size();
+        int width = features.size();
         int[] shifted = Arrays.copyOf(tokens, tokens.length + width);
         for (int column = firstDelayed; column < width; column++) {
             shifted[column] = 0;
@@ -38,6 +41,6 @@ public final class ColumnShift {
     }
 
     boolean delays(String feature) {
-        return firstDelayed > 0 && encoding.columnOf(feature) >= firstDelayed;
+        return firstDelayed > 0 && features.indexOf(feature) >= firstDelayed;
     }
 }

@@ -16,14 +16,14 @@ final class DeviceLookup implements Lookup {
     }
 
     @Override
-    public void apply(Ids ids, int[] shifts, byte[] drums) {
+    public void apply(Ids ids, int[] planes, byte[] drums) {
         int width = table.width();
-        int steps = drums.length / shifts.length;
+        int steps = drums.length / planes.length;
         int[] values = new int[table.columns().length * drums.length];
         int next = 0;
         for (int column : table.columns()) {
-            for (int row = 0; row < shifts.length; row++) {
-                int start = table.start(shifts[row], column);
+            for (int row = 0; row < planes.length; row++) {
+                int start = table.start(planes[row], column);
                 for (int step = row * steps, end = step + steps; step < end; step++) {
                     values[next++] = ShiftTable.index(start, ids.get(step * width + column), drums[step]);
                 }

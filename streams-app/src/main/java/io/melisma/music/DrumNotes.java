@@ -12,18 +12,17 @@ final class DrumNotes {
     private final byte[] keeps;
 
     DrumNotes(MusicVocabulary vocabulary, ColumnShift columnShift) {
-        Encoding encoding = vocabulary.encoding();
-        boolean instruments = encoding.features().contains("instrument");
+        TokenFormat format = vocabulary.format();
+        TokenNames meaning = TokenNames.of(format);
         this.width = vocabulary.width();
-        this.column = instruments ? encoding.columnOf("instrument") : 0;
-        this.lookBack = instruments
-                && (encoding.isFlat() || (columnShift.delays("pitch") && !columnShift.delays("instrument")));
+        this.column = Math.max(0, format.columns().indexOf(format instanceof Encoding ? "instrument" : "program"));
+        this.lookBack = format.isFlat() || (columnShift.delays("pitch") && !columnShift.delays("instrument"));
         List<String> names = vocabulary.names(column);
         this.selects = new byte[names.size()];
         this.keeps = new byte[names.size()];
         for (int id = 0; id < names.size(); id++) {
-            selects[id] = (byte) (TokenNames.isDrumKit(names.get(id)) ? 1 : 0);
-            keeps[id] = (byte) (encoding.isFlat() && !TokenNames.isInstrument(names.get(id)) ? 1 : 0);
+            selects[id] = (byte) (meaning.isDrumKit(names.get(id)) ? 1 : 0);
+            keeps[id] = (byte) (format.isFlat() && !meaning.isInstrument(names.get(id)) ? 1 : 0);
         }
     }
 

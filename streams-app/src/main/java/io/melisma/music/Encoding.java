@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** One of NMT's twelve token formats, such as {@code nb8}: a scheme, and the features that it writes. */
-public record Encoding(Scheme scheme, List<String> features) {
+public record Encoding(Scheme scheme, List<String> features) implements TokenFormat {
     /** Every feature, in column order. */
     public static final List<String> FEATURES =
             List.of("type", "beat", "chord", "tempo", "instrument", "pitch", "duration", "velocity");
@@ -36,16 +36,17 @@ public record Encoding(Scheme scheme, List<String> features) {
                 .findFirst();
     }
 
+    @Override
     public String label() {
         return scheme.name().toLowerCase(Locale.ROOT) + features.size();
     }
 
-    /** Whether a step is one id and not a row. */
+    @Override
     public boolean isFlat() {
         return scheme == Scheme.REMI;
     }
 
-    /** The names of a step's ids. */
+    @Override
     public List<String> columns() {
         return isFlat() ? List.of("token") : features;
     }

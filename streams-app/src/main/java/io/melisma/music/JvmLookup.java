@@ -14,16 +14,16 @@ final class JvmLookup implements Lookup {
     }
 
     @Override
-    public void apply(Ids ids, int[] shifts, byte[] drums) {
+    public void apply(Ids ids, int[] planes, byte[] drums) {
         int[] entries = table.entries();
         int width = table.width();
-        int steps = drums.length / shifts.length;
-        for (int row = 0; row < shifts.length; row++) {
-            if (shifts[row] == 0) {
+        int steps = drums.length / planes.length;
+        for (int row = 0; row < planes.length; row++) {
+            if (planes[row] == ShiftTable.IDENTITY) {
                 continue;
             }
             for (int column : table.columns()) {
-                int start = table.start(shifts[row], column);
+                int start = table.start(planes[row], column);
                 for (int step = row * steps, end = step + steps; step < end; step++) {
                     int at = step * width + column;
                     ids.set(at, entries[ShiftTable.index(start, ids.get(at), drums[step])]);

@@ -4,16 +4,17 @@ import io.melisma.tensor.DType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
-/** The names of an encoding's ids, a table for each column. Within a table, names are distinct. */
+/** The names of a format's ids, a table for each column. Within a table, names are distinct. */
 public final class MusicVocabulary {
-    private final Encoding encoding;
+    private final TokenFormat format;
     private final List<List<String>> names;
     private final List<Map<String, Integer>> ids;
 
-    MusicVocabulary(Encoding encoding, List<List<String>> names) {
-        this.encoding = encoding;
+    MusicVocabulary(TokenFormat format, List<List<String>> names) {
+        this.format = format;
         this.names = names.stream().map(List::copyOf).toList();
         this.ids = names.stream().map(MusicVocabulary::index).toList();
     }
@@ -26,8 +27,28 @@ public final class MusicVocabulary {
         return index;
     }
 
+    public TokenFormat format() {
+        return format;
+    }
+
+    /** Only for a vocabulary in NMT's format. */
     public Encoding encoding() {
-        return encoding;
+        if (format instanceof Encoding encoding) {
+            return encoding;
+        }
+        throw new IllegalStateException(format.label() + " is not one of NMT's encodings");
+    }
+
+    /** The model of a MidiTok tokenizer that was trained. */
+    public Optional<TrainedIds> trained() {
+        return format instanceof MidiTokFormat midiTok ? midiTok.trained() : Optional.empty();
+    }
+
+    public boolean hasVelocities() {
+        TokenNames meaning = TokenNames.of(format);
+        return names.stream()
+                .flatMap(List::stream)
+                .anyMatch(name -> meaning.velocity(name).isPresent());
     }
 
     /** The number of ids in a step. */
@@ -51,12 +72,12 @@ public final class MusicVocabulary {
 
     /** The id in the first column of the step that starts a tune; its other columns hold 0. */
     public int startId() {
-        return id(0, TokenNames.start(encoding)).orElseThrow();
+        return id(0, TokenNames.start(format)).orElseThrow();
     }
 
     /** The id in the first column of the step that ends a tune and pads a window; its other columns hold 0. */
     public int endId() {
-        return id(0, TokenNames.end(encoding)).orElseThrow();
+        return id(0, TokenNames.end(format)).orElseThrow();
     }
 
     /** The narrowest type that holds the ids of every column. */

@@ -5,61 +5,103 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
- * What each id becomes under each shift, worked out once from the names. Only the columns in which something moves are
- * listed. An id whose new name is missing maps to itself, and forbids that shift.
+ * What each id becomes under each pair of shift and velocity offset, worked out once from the names. Each pair has a
+ * plane, which lists only the columns in which something moves. An id whose new name is missing maps to itself, and
+ * forbids that shift.
+ *
+ * <p>There are planes for every shift that settings can ask for, since pooled rows outlive a change of the range.
  */
 final class ShiftTable {
-    static final int MIN_SHIFT = -5;
-    static final int MAX_SHIFT = 6;
-    static final int SHIFTS = MAX_SHIFT - MIN_SHIFT + 1;
+    private static final int MIN_SHIFT = -Augmentation.SHIFT_LIMIT;
+    private static final int MAX_SHIFT = Augmentation.SHIFT_LIMIT;
+    private static final int SHIFTS = MAX_SHIFT - MIN_SHIFT + 1;
+
+    /** The plane that changes nothing. */
+    static final int IDENTITY = -MIN_SHIFT;
 
     // The low bits of a limit are the shifts that an id forbids.
     private static final long HAS_PITCH = Long.MIN_VALUE;
 
-    private final int width;
+    private final MusicVocabulary vocabulary;
+    private final TokenNames meaning;
+    private final long shiftsInRange;
+    private final int[] offsets;
     private final int[] columns;
     private final int[] starts;
-    // Both are indexed by start of the column + 2 * id + drum mark; entries has one such plane for each shift.
+    // Both are indexed by start of the column + 2 * id + drum mark; entries has that once for each plane.
     private final long[] limits;
     private final int[] entries;
 
-    ShiftTable(MusicVocabulary vocabulary) {
-        this.width = vocabulary.width();
-        this.columns = IntStream.range(0, width)
-                .filter(column -> vocabulary.names(column).stream()
-                        .anyMatch(name -> !TokenNames.shifted(name, 1).equals(name)))
+    ShiftTable(MusicVocabulary vocabulary, Augmentation augmentation) {
+        this.vocabulary = vocabulary;
+        this.meaning = TokenNames.of(vocabulary.format());
+        this.shiftsInRange = 2 * bit(augmentation.maxShift()) - bit(augmentation.minShift());
+        this.offsets = IntStream.concat(
+                        IntStream.of(0), augmentation.velocityOffsets().stream().mapToInt(Integer::intValue))
+                .distinct()
                 .toArray();
-        this.starts = new int[width];
-        int plane = 0;
+        this.columns = IntStream.range(0, vocabulary.width())
+                .filter(column -> vocabulary.names(column).stream().anyMatch(this::moves))
+                .toArray();
+        this.starts = new int[vocabulary.width()];
+        int planeLength = 0;
         for (int column : columns) {
-            starts[column] = plane;
-            plane += 2 * vocabulary.names(column).size();
+            starts[column] = planeLength;
+            planeLength += 2 * vocabulary.names(column).size();
         }
-        this.limits = new long[plane];
-        this.entries = new int[SHIFTS * plane];
+        this.limits = new long[planeLength];
+        this.entries = new int[planes() * planeLength];
         for (int column : columns) {
-            list(vocabulary, column);
+            list(column);
         }
     }
 
-    private void list(MusicVocabulary vocabulary, int column) {
+    private boolean moves(String name) {
+        return !meaning.shifted(name, 1).equals(name)
+                || (offsets.length > 1 && meaning.velocity(name).isPresent());
+    }
+
+    private void list(int column) {
         List<String> names = vocabulary.names(column);
+        int[] velocities = names.stream()
+                .mapToInt(name -> meaning.velocity(name).orElse(-1))
+                .toArray();
         for (int id = 0; id < names.size(); id++) {
-            boolean pitch = TokenNames.isPitch(names.get(id));
+            String name = names.get(id);
+            boolean pitch = meaning.isPitch(name);
+            boolean moves = moves(name);
             long limit = pitch ? HAS_PITCH : 0;
             for (int shift = MIN_SHIFT; shift <= MAX_SHIFT; shift++) {
-                OptionalInt moved = vocabulary.id(column, TokenNames.shifted(names.get(id), shift));
+                OptionalInt moved = moves ? vocabulary.id(column, meaning.shifted(name, shift)) : OptionalInt.of(id);
                 limit |= moved.isPresent() ? 0 : bit(shift);
-                entries[index(start(shift, column), id, 0)] = moved.orElse(id);
-                entries[index(start(shift, column), id, 1)] = pitch ? id : moved.orElse(id);
+                for (int offset : offsets) {
+                    int entry = offset != 0 && velocities[id] >= 0
+                            ? nearest(velocities, velocities[id] + offset, id)
+                            : moved.orElse(id);
+                    int start = start(plane(shift, offset), column);
+                    entries[index(start, id, 0)] = entry;
+                    entries[index(start, id, 1)] = pitch ? id : entry;
+                }
             }
             limits[index(starts[column], id, 0)] = limit;
             limits[index(starts[column], id, 1)] = pitch ? 0 : limit;
         }
     }
 
+    /** The id of the nearest velocity, the lower on a tie. Other tokens have a negative velocity. */
+    private static int nearest(int[] velocities, int wanted, int known) {
+        int best = known;
+        for (int id = 0; id < velocities.length; id++) {
+            int gain = Math.abs(velocities[best] - wanted) - Math.abs(velocities[id] - wanted);
+            if (velocities[id] >= 0 && (gain > 0 || (gain == 0 && velocities[id] < velocities[best]))) {
+                best = id;
+            }
+        }
+        return best;
+    }
+
     int width() {
-        return width;
+        return starts.length;
     }
 
     /** The columns in which something moves. Not a copy. */
@@ -72,11 +114,24 @@ final class ShiftTable {
         return entries;
     }
 
-    int start(int shift, int column) {
+    int planes() {
+        return SHIFTS * offsets.length;
+    }
+
+    int plane(int shift, int offset) {
         if (shift < MIN_SHIFT || shift > MAX_SHIFT) {
             throw new IllegalArgumentException("shift %d is outside %d..%d".formatted(shift, MIN_SHIFT, MAX_SHIFT));
         }
-        return (shift - MIN_SHIFT) * limits.length + starts[column];
+        for (int i = 0; i < offsets.length; i++) {
+            if (offsets[i] == offset) {
+                return i * SHIFTS + shift - MIN_SHIFT;
+            }
+        }
+        throw new IllegalArgumentException("the table has no velocity offset " + offset);
+    }
+
+    int start(int plane, int column) {
+        return plane * limits.length + starts[column];
     }
 
     static int index(int start, int id, int drum) {
@@ -85,6 +140,7 @@ final class ShiftTable {
 
     /** In rising order, and never without 0. */
     int[] allowedShifts(Ids ids, byte[] drums, int position, int steps) {
+        int width = width();
         long limit = 0;
         for (int column : columns) {
             int start = starts[column];
@@ -92,14 +148,10 @@ final class ShiftTable {
                 limit |= limits[index(start, ids.get(step * width + column), drums[step])];
             }
         }
-        if ((limit & HAS_PITCH) == 0) {
-            return new int[] {0};
-        }
-        int[] allowed = new int[SHIFTS - Long.bitCount(limit & ~HAS_PITCH)];
-        for (int shift = MIN_SHIFT, count = 0; shift <= MAX_SHIFT; shift++) {
-            if ((limit & bit(shift)) == 0) {
-                allowed[count++] = shift;
-            }
+        long open = (limit & HAS_PITCH) == 0 ? bit(0) : shiftsInRange & ~limit;
+        int[] allowed = new int[Long.bitCount(open)];
+        for (int i = 0; i < allowed.length; i++, open &= open - 1) {
+            allowed[i] = MIN_SHIFT + Long.numberOfTrailingZeros(open);
         }
         return allowed;
     }

@@ -3,6 +3,7 @@ package io.melisma.music;
 import io.melisma.error.Failure;
 import io.melisma.tensor.Tensor;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * How one vocabulary's music changes key: pitches and chord roots move, and drums stay. A shift is allowed only if the
@@ -14,9 +15,9 @@ public final class Transposition {
     private final DrumNotes drumNotes;
 
     /** For tokens that have already had the column shift. */
-    public Transposition(MusicVocabulary vocabulary, ColumnShift columnShift) {
+    public Transposition(MusicVocabulary vocabulary, ColumnShift columnShift, Augmentation augmentation) {
         this.vocabulary = vocabulary;
-        this.table = new ShiftTable(vocabulary);
+        this.table = new ShiftTable(vocabulary, augmentation);
         this.drumNotes = new DrumNotes(vocabulary, columnShift);
     }
 
@@ -38,7 +39,7 @@ public final class Transposition {
         } else {
             lookup = new JvmLookup(table);
         }
-        return new Transposer(drumNotes, lookup);
+        return new Transposer(table, drumNotes, lookup);
     }
 
     private Lookup checked(DeviceTable resident) {
@@ -59,21 +60,19 @@ public final class Transposition {
         }
     }
 
-    /** Looks up every id under every shift, as a drum and not. */
+    /** Looks up every id in every plane, as a drum and not. */
     private Tensor everyEntry(Lookup lookup) {
         int[] sizes = vocabulary.sizes();
         int steps = 2 * Arrays.stream(sizes).max().orElseThrow();
-        Tensor batch = Tensor.zeros("trial", vocabulary.idType(), ShiftTable.SHIFTS, steps, sizes.length);
-        byte[] drums = new byte[ShiftTable.SHIFTS * steps];
+        Tensor batch = Tensor.zeros("trial", vocabulary.idType(), table.planes(), steps, sizes.length);
+        byte[] drums = new byte[table.planes() * steps];
         for (int step = 0; step < drums.length; step++) {
             drums[step] = (byte) (step % 2);
             for (int column = 0; column < sizes.length; column++) {
                 batch.set(step * sizes.length + column, (step / 2) % sizes[column]);
             }
         }
-        int[] shifts = new int[ShiftTable.SHIFTS];
-        Arrays.setAll(shifts, row -> ShiftTable.MIN_SHIFT + row);
-        lookup.apply(new Ids(batch), shifts, drums);
+        lookup.apply(new Ids(batch), IntStream.range(0, table.planes()).toArray(), drums);
         return batch;
     }
 

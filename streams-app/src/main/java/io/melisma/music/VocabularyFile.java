@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads a vocabulary in NMT's format, and tells its encoding from the tables and names in it. */
+/** Reads a MidiTok tokenizer file, or a vocabulary in NMT's format, whose tables and names tell its encoding. */
 public final class VocabularyFile {
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -38,6 +38,9 @@ public final class VocabularyFile {
 
     private MusicVocabulary read() {
         JsonNode root = parse();
+        if (MidiTokFile.matches(root)) {
+            return new MidiTokFile(file, root).read();
+        }
         if (!root.has("type") && !root.has("0")) {
             throw error("expected ids with their names, as in {\"0\": \"SOS_None\", ...}, or such a table for each"
                     + " column, as in {\"type\": {\"0\": \"SOS\", ...}, ...}");
@@ -50,7 +53,7 @@ public final class VocabularyFile {
                         "the %s table has no %s".formatted(encoding.columns().get(0), name));
             }
         }
-        if (vocabulary.names(encoding.columnOf("pitch")).stream().noneMatch(TokenNames::isPitch)) {
+        if (vocabulary.names(encoding.columnOf("pitch")).stream().noneMatch(TokenNames.NMT::isPitch)) {
             throw error("it has no pitch, such as Note_Pitch_60");
         }
         return vocabulary;
@@ -72,7 +75,7 @@ public final class VocabularyFile {
 
     private MusicVocabulary flat(JsonNode root) {
         List<String> names = table("token", root);
-        boolean instruments = names.stream().anyMatch(TokenNames::isInstrument);
+        boolean instruments = names.stream().anyMatch(TokenNames.NMT::isInstrument);
         boolean expressive = names.stream().anyMatch(name -> name.matches("(Chord|Tempo|Note_Velocity)_.*"));
         List<String> features = Encoding.FEATURE_SETS.get((expressive ? 2 : 0) + (instruments ? 1 : 0));
         return new MusicVocabulary(new Encoding(Scheme.REMI, features), List.of(names));
@@ -135,7 +138,7 @@ public final class VocabularyFile {
     private Failure error(String problem) {
         return new Failure(
                 "bad_vocabulary",
-                "%s: %s. Set `vocabulary` to the file, in NMT's format, that the tokens were made with."
+                "%s: %s. Set `vocabulary` to the file, in NMT's format or MidiTok's, that the tokens were made with."
                         .formatted(file, problem));
     }
 }

@@ -3,6 +3,7 @@ package io.melisma.pipeline;
 import io.melisma.input.Input;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A kind with its vocabularies loaded. One instance serves every stream thread. */
 public interface Pipeline<I extends Input> extends AutoCloseable {
@@ -12,6 +13,11 @@ public interface Pipeline<I extends Input> extends AutoCloseable {
     /** The device that {@link #prepare} took hold of, such as {@code jvm} or {@code gpu:0}; empty if it needs none. */
     default Optional<String> device() {
         return Optional.empty();
+    }
+
+    /** After {@link #prepare}: compares the device with the JVM on random batches, and reports line by line. */
+    default void testDevice(int rows, int batches, Consumer<String> report) {
+        report.accept("the pipeline uses no device, so there is none to test");
     }
 
     /** A new stage for one partition. It is used by one thread at a time, so it may keep scratch buffers. */

@@ -35,7 +35,7 @@ class TranspositionTest {
                 .isEqualTo(line.get("scheme").asText() + line.get("features").size());
         assertThat(encoding.features()).isEqualTo(Cases.strings(line.get("features")));
         Transposition transposition = new Transposition(
-                vocabulary, new ColumnShift(encoding, line.get("first_feature").asText()));
+                vocabulary, new ColumnShift(encoding, line.get("first_feature").asText()), Augmentation.DEFAULT);
         int[] segment = Cases.ints(line.get("segment"));
         boolean startsInDrums = line.get("starts_in_drums").asBoolean();
         JsonNode expected = line.has("expected") ? line.get("expected") : line;
@@ -71,20 +71,21 @@ class TranspositionTest {
     @ValueSource(strings = {"jvm", "djl-cpu"})
     void refusesAShiftThatTheTableLacks(String device) {
         MusicVocabulary vocabulary = vocabulary("piano-remi4.json");
-        try (Transposer transposer =
-                open(new Transposition(vocabulary, new ColumnShift(vocabulary.encoding(), "type")), device)) {
+        try (Transposer transposer = open(
+                new Transposition(vocabulary, new ColumnShift(vocabulary.encoding(), "type"), Augmentation.DEFAULT),
+                device)) {
             Tensor batch = copies(vocabulary.idType(), new int[] {0, 50, 1}, 1);
-            assertThatThrownBy(() -> transposer.transpose(batch, new int[] {7}, new boolean[1]))
-                    .hasMessage("shift 7 is outside -5..6");
+            assertThatThrownBy(() -> transposer.transpose(batch, new int[] {25}, new boolean[1]))
+                    .hasMessage("shift 25 is outside -24..24");
         }
     }
 
     @Test
     void aChordWithoutARootAndOtherTokensKeepTheirNames() {
-        assertThat(TokenNames.shifted("Chord_B_/o7", 1)).isEqualTo("Chord_C_/o7");
-        assertThat(TokenNames.shifted("Chord_C#_m", -5)).isEqualTo("Chord_G#_m");
+        assertThat(TokenNames.NMT.shifted("Chord_B_/o7", 1)).isEqualTo("Chord_C_/o7");
+        assertThat(TokenNames.NMT.shifted("Chord_C#_m", -5)).isEqualTo("Chord_G#_m");
         for (String name : new String[] {"Chord_N_N", "CONTI", "Tempo_N_N", "Note_Velocity_60", "Beat_3", "0"}) {
-            assertThat(TokenNames.shifted(name, 3)).isEqualTo(name);
+            assertThat(TokenNames.NMT.shifted(name, 3)).isEqualTo(name);
         }
     }
 

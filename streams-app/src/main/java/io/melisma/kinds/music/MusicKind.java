@@ -8,6 +8,7 @@ import io.melisma.music.DeviceChoice;
 import io.melisma.music.Devices;
 import io.melisma.music.Encoding;
 import io.melisma.music.MusicVocabulary;
+import io.melisma.music.TokenFormat;
 import io.melisma.music.Transposer;
 import io.melisma.music.Transposition;
 import io.melisma.music.VocabularyFile;
@@ -18,6 +19,7 @@ import io.melisma.settings.Section;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** Cuts tunes into windows, and transposes those for training. */
 public final class MusicKind implements Kind<TuneInput> {
@@ -54,22 +56,47 @@ public final class MusicKind implements Kind<TuneInput> {
     @Override
     public Pipeline<TuneInput> load(Options options) {
         MusicVocabulary vocabulary = VocabularyFile.read(settings.vocabulary());
-        Encoding encoding = vocabulary.encoding();
-        Encoding stated = settings.encoding().orElse(encoding);
-        if (!stated.equals(encoding)) {
+        TokenFormat format = vocabulary.format();
+        TokenFormat stated =
+                settings.encoding().isPresent() ? settings.encoding().get() : format;
+        if (!stated.equals(format)) {
             throw section.error(
                     "encoding",
                     "is %s, but %s is a vocabulary for %s. Leave encoding out, or name another vocabulary."
-                            .formatted(stated.label(), settings.vocabulary(), encoding.label()));
+                            .formatted(stated.label(), settings.vocabulary(), format.label()));
         }
-        if (encoding.scheme() == Encoding.Scheme.NB && !encoding.features().contains(settings.firstFeature())) {
+        if (format instanceof Encoding encoding
+                && encoding.scheme() == Encoding.Scheme.NB
+                && !encoding.features().contains(settings.firstFeature())) {
             throw section.error(
                     "first_feature",
                     "%s has no %s. Choose one of %s."
                             .formatted(
                                     encoding.label(), settings.firstFeature(), String.join(", ", encoding.features())));
         }
-        return new MusicPipeline(vocabulary, settings, options, this::open);
+        if (!settings.augmentation().velocityOffsets().isEmpty() && !vocabulary.hasVelocities()) {
+            throw section.section("transpose")
+                    .error(
+                            "velocity_offsets",
+                            "%s has no velocity tokens. Leave the offsets out.".formatted(settings.vocabulary()));
+        }
+        if (settings.encodeIds()) {
+            checkCanEncode(vocabulary);
+        }
+        return new MusicPipeline(vocabulary, settings, options, devices, this::open);
+    }
+
+    private void checkCanEncode(MusicVocabulary vocabulary) {
+        Optional<String> problem = vocabulary
+                .trained()
+                .map(model -> model.missingToken().map("has no trained id for "::concat))
+                .orElse(Optional.of("is not a trained MidiTok tokenizer"));
+        if (problem.isPresent()) {
+            throw section.error(
+                    "encode_ids",
+                    "%s %s. Leave encode_ids out, or name the file that the tokenizer saved after training."
+                            .formatted(settings.vocabulary(), problem.get()));
+        }
     }
 
     private Transposer open(Transposition transposition) {

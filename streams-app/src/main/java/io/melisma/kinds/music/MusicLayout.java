@@ -2,7 +2,6 @@ package io.melisma.kinds.music;
 
 import static java.util.Objects.requireNonNull;
 
-import io.melisma.music.MusicVocabulary;
 import io.melisma.music.Transposer;
 import io.melisma.music.Windows;
 import io.melisma.pipeline.Layout;
@@ -14,45 +13,50 @@ import io.melisma.tensor.DType;
 import io.melisma.tensor.PackedInts;
 import io.melisma.tensor.Tensor;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** Copies windows into a batch, pads them with the end step, and then transposes the whole batch in place. */
+/** Copies windows into a batch, pads them, and then transposes the whole batch in place. */
 final class MusicLayout implements Layout {
     static final String TOKENS = "tokens";
     static final String LENGTH = "length";
     static final String SHIFT = "shift";
+    static final String VELOCITY_OFFSET = "velocity_offset";
     private static final String X = "x";
     private static final String Y = "y";
     private static final String MASK = "mask";
     private static final String TARGET_MASK = "target_mask";
 
-    private final MusicVocabulary vocabulary;
+    private final RowIds ids;
+    private final boolean velocityOffsets;
     private final Windows windows;
     private final TensorForm form;
     private final Supplier<Transposer> transposer;
     private final PackedInts padding;
 
-    MusicLayout(MusicVocabulary vocabulary, Windows windows, TensorForm form, Supplier<Transposer> transposer) {
-        this.vocabulary = vocabulary;
+    MusicLayout(
+            RowIds ids, Windows windows, TensorForm form, boolean velocityOffsets, Supplier<Transposer> transposer) {
+        this.ids = ids;
         this.windows = windows;
         this.form = form;
+        this.velocityOffsets = velocityOffsets;
         this.transposer = transposer;
-        int[] ends = new int[windows.length() * vocabulary.width()];
-        int endId = vocabulary.endId();
-        for (int at = 0; at < ends.length; at += vocabulary.width()) {
-            ends[at] = endId;
-        }
-        this.padding = PackedInts.pack(vocabulary.idType(), ends, ends.length);
+        int[] steps = new int[windows.length() * ids.width()];
+        Arrays.setAll(steps, at -> ids.padding().get(at % ids.width()));
+        this.padding = PackedInts.pack(ids.type(), steps, steps.length);
     }
 
     @Override
     public List<TensorSpec> tensors() {
         List<TensorSpec> specs = new ArrayList<>();
-        specs.add(steps(TOKENS, vocabulary.idType(), windows.length()));
+        specs.add(steps(TOKENS, ids.type(), windows.length()));
         specs.add(TensorSpec.fixed(LENGTH, DType.INT32));
         specs.add(TensorSpec.fixed(SHIFT, DType.INT8));
+        if (velocityOffsets) {
+            specs.add(TensorSpec.fixed(VELOCITY_OFFSET, DType.INT8));
+        }
         if (form == TensorForm.EXPANDED) {
             int inputLength = windows.length() - 1;
             specs.add(steps(X, DType.INT64, inputLength));
@@ -64,9 +68,7 @@ final class MusicLayout implements Layout {
     }
 
     private TensorSpec steps(String name, DType type, int count) {
-        return vocabulary.encoding().isFlat()
-                ? TensorSpec.fixed(name, type, count)
-                : TensorSpec.fixed(name, type, count, vocabulary.width());
+        return ids.flat() ? TensorSpec.fixed(name, type, count) : TensorSpec.fixed(name, type, count, ids.width());
     }
 
     @Override
@@ -82,22 +84,29 @@ final class MusicLayout implements Layout {
     @Override
     public void fill(Rows rows, Map<String, Tensor> tensors) {
         Tensor tokens = requireNonNull(tensors.get(TOKENS));
-        int width = vocabulary.width();
+        int width = ids.width();
         int rowLength = tokens.rowLength();
         int[] lengths = new int[rows.count()];
         int[] shifts = new int[rows.count()];
+        int[] offsets = new int[rows.count()];
         boolean[] startsInDrums = new boolean[rows.count()];
         for (int i = 0; i < rows.count(); i++) {
             StoredTune tune = new StoredTune(rows.piece(i));
             int position = tune.position(rows.row(i));
             lengths[i] = windows.realSteps(tune.tokens().length() / width, position);
             shifts[i] = tune.shift(rows.row(i));
+            offsets[i] = tune.velocityOffset(rows.row(i));
             startsInDrums[i] = tune.startsInDrums(rows.row(i));
             int real = lengths[i] * width;
             tokens.put(i * rowLength, tune.tokens(), position * width, real);
             tokens.put(i * rowLength + real, padding, 0, rowLength - real);
         }
-        transposer.get().transpose(tokens, shifts, startsInDrums);
+        if (!ids.trained()) {
+            transposer.get().transpose(tokens, shifts, offsets, startsInDrums);
+        }
+        if (velocityOffsets) {
+            requireNonNull(tensors.get(VELOCITY_OFFSET)).put(0, offsets, 0, offsets.length);
+        }
         requireNonNull(tensors.get(LENGTH)).put(0, lengths, 0, lengths.length);
         requireNonNull(tensors.get(SHIFT)).put(0, shifts, 0, shifts.length);
         if (form == TensorForm.EXPANDED) {
@@ -111,9 +120,9 @@ final class MusicLayout implements Layout {
         int from = tokens.rowLength();
         int to = steps.rowLength();
         int inputLength = mask.rowLength();
-        PackedInts ids = PackedInts.view(tokens.type(), tokens.data().array(), 0, lengths.length * from);
+        PackedInts packed = PackedInts.view(tokens.type(), tokens.data().array(), 0, lengths.length * from);
         for (int row = 0; row < lengths.length; row++) {
-            steps.put(row * to, ids, row * from + first * vocabulary.width(), to);
+            steps.put(row * to, packed, row * from + first * ids.width(), to);
             mask.fill(row * inputLength, Math.min(inputLength, lengths[row] - first), 1);
         }
     }

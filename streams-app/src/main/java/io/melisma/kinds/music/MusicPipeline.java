@@ -2,6 +2,10 @@ package io.melisma.kinds.music;
 
 import io.melisma.input.TuneInput;
 import io.melisma.music.ColumnShift;
+import io.melisma.music.DeviceChoice;
+import io.melisma.music.DeviceTrial;
+import io.melisma.music.Devices;
+import io.melisma.music.Encoding;
 import io.melisma.music.MusicVocabulary;
 import io.melisma.music.Transposer;
 import io.melisma.music.Transposition;
@@ -12,11 +16,13 @@ import io.melisma.pipeline.Fingerprint;
 import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Layout;
 import io.melisma.pipeline.Pipeline;
+import io.melisma.pipeline.Stage;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,7 +41,11 @@ final class MusicPipeline implements Pipeline<TuneInput> {
     private final Transposition transposition;
     private final Windows windows;
     private final MusicLayout layout;
+    private final RowIds rowIds;
+    private final List<Integer> velocityOffsets;
     private final NameCodec codec;
+    private final Optional<TrainedCodec> trainedCodec;
+    private final Devices devices;
     private final Function<Transposition, Transposer> opener;
     private volatile @Nullable Transposer transposer;
 
@@ -43,15 +53,21 @@ final class MusicPipeline implements Pipeline<TuneInput> {
             MusicVocabulary vocabulary,
             MusicSettings settings,
             Kind.Options options,
+            Devices devices,
             Function<Transposition, Transposer> opener) {
         this.vocabulary = vocabulary;
         this.settings = settings;
         this.seed = options.seed();
-        this.columnShift = new ColumnShift(vocabulary.encoding(), settings.firstFeature());
-        this.transposition = new Transposition(vocabulary, columnShift);
+        this.columnShift = new ColumnShift(vocabulary.format(), settings.firstFeature());
+        this.transposition = new Transposition(vocabulary, columnShift, settings.augmentation());
         this.windows = new Windows(settings.inputLength() + 1);
-        this.layout = new MusicLayout(vocabulary, windows, options.tensors(), this::transposer);
+        this.rowIds = settings.encodeIds() ? RowIds.trained(vocabulary) : RowIds.base(vocabulary);
+        this.velocityOffsets = settings.augmentation().velocityOffsets();
+        this.layout = new MusicLayout(rowIds, windows, options.tensors(), !velocityOffsets.isEmpty(), this::transposer);
         this.codec = new NameCodec(vocabulary);
+        this.trainedCodec =
+                vocabulary.trained().filter(model -> rowIds.trained()).map(model -> new TrainedCodec(codec, model));
+        this.devices = devices;
         this.opener = opener;
     }
 
@@ -60,7 +76,7 @@ final class MusicPipeline implements Pipeline<TuneInput> {
         if (transposer == null) {
             transposer = opener.apply(transposition);
             device().ifPresent(device ->
-                    LOG.info("Transposing {} on {}", vocabulary.encoding().label(), device));
+                    LOG.info("Transposing {} on {}", vocabulary.format().label(), device));
         }
     }
 
@@ -80,7 +96,23 @@ final class MusicPipeline implements Pipeline<TuneInput> {
     }
 
     @Override
-    public TuneStage newStage() {
+    public void testDevice(int rows, int batches, Consumer<String> report) {
+        DeviceTrial trial = new DeviceTrial(vocabulary, settings.augmentation(), rows, windows.length());
+        boolean onJvm = transposer().device().equals("jvm");
+        if (onJvm) {
+            report.accept("the pipeline uses the JVM loop itself, so djl-cpu is tested in its place");
+        }
+        try (Transposer other =
+                transposition.open(onJvm ? new DeviceChoice.DjlCpu() : new DeviceChoice.Jvm(), devices)) {
+            trial.run(onJvm ? other : transposer(), onJvm ? transposer() : other, batches, report);
+        }
+    }
+
+    @Override
+    public Stage<TuneInput> newStage() {
+        if (rowIds.trained()) {
+            return new TrainedStage(vocabulary, windows, transposition, this::transposer, settings.transpose(), seed);
+        }
         return new TuneStage(vocabulary, columnShift, windows, transposition, settings.transpose(), seed);
     }
 
@@ -92,44 +124,62 @@ final class MusicPipeline implements Pipeline<TuneInput> {
     @Override
     public void describe(Fingerprint fingerprint) {
         fingerprint
-                .add("encoding", vocabulary.encoding().label())
+                .add("encoding", vocabulary.format().label())
                 .add("first_feature", columnShift.firstFeature())
                 .add("input_length", settings.inputLength());
-        List<String> columns = vocabulary.encoding().columns();
+        List<String> columns = vocabulary.format().columns();
         for (int column = 0; column < columns.size(); column++) {
             fingerprint.addAll(columns.get(column), vocabulary.names(column));
+        }
+        if (rowIds.trained()) {
+            fingerprint.addAll("encode_ids", vocabulary.trained().orElseThrow().describe());
+        }
+        if (!velocityOffsets.isEmpty()) {
+            fingerprint.add("velocity_offsets", velocityOffsets.toString());
         }
     }
 
     @Override
     public Map<String, Object> manifest() {
         Map<String, Object> manifest = new LinkedHashMap<>();
-        manifest.put("encoding", vocabulary.encoding().label());
-        manifest.put("columns", vocabulary.encoding().columns());
-        manifest.put("vocab_sizes", Arrays.stream(vocabulary.sizes()).boxed().toList());
-        manifest.put("sos_id", vocabulary.startId());
-        manifest.put("eos_id", vocabulary.endId());
-        manifest.put("first_feature", columnShift.firstFeature());
+        manifest.put("encoding", vocabulary.format().label());
+        manifest.put("columns", vocabulary.format().columns());
+        manifest.put("vocab_sizes", rowIds.sizes());
+        manifest.putAll(rowIds.special());
+        if (vocabulary.format() instanceof Encoding) {
+            manifest.put("first_feature", columnShift.firstFeature());
+        } else {
+            manifest.put("ids_encoded", rowIds.trained());
+        }
         manifest.put("input_length", settings.inputLength());
         return manifest;
     }
 
     @Override
     public Map<String, Codec> codecs() {
-        return Map.of(MusicLayout.TOKENS, codec);
+        return Map.of(MusicLayout.TOKENS, trainedCodec.isPresent() ? trainedCodec.get() : codec);
     }
 
     @Override
     public String show(Batch batch, int row) {
         int length = batch.tensor(MusicLayout.LENGTH).get(row);
-        boolean flat = vocabulary.encoding().isFlat();
+        boolean flat = vocabulary.format().isFlat();
         int shown = Math.min(length, flat ? SHOWN_TOKENS : SHOWN_ROWS);
         int[] ids = Arrays.copyOf(batch.tensor(MusicLayout.TOKENS).row(row), shown * vocabulary.width());
-        return "shift %+d, %d steps\n%s%s"
+        return "shift %+d%s, %d steps\n%s%s"
                 .formatted(
                         batch.tensor(MusicLayout.SHIFT).get(row),
+                        velocityOffsets.isEmpty()
+                                ? ""
+                                : ", velocity %+d"
+                                        .formatted(batch.tensor(MusicLayout.VELOCITY_OFFSET)
+                                                .get(row)),
                         length,
-                        String.join(flat ? " " : "\n", codec.steps(ids)),
+                        String.join(
+                                flat ? " " : "\n",
+                                codec.steps(trainedCodec
+                                        .map(model -> model.expand(ids))
+                                        .orElse(ids))),
                         shown < length ? " ..." : "");
     }
 

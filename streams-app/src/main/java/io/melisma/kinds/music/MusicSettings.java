@@ -1,9 +1,11 @@
 package io.melisma.kinds.music;
 
+import io.melisma.music.Augmentation;
 import io.melisma.music.DeviceChoice;
 import io.melisma.music.Encoding;
 import io.melisma.settings.Section;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -13,24 +15,28 @@ record MusicSettings(
         Optional<Encoding> encoding,
         String firstFeature,
         int inputLength,
+        boolean encodeIds,
         Optional<Transpose> transpose) {
     private static final int DEFAULT_INPUT_LENGTH = 1024;
     private static final int MAX_INPUT_LENGTH = 1_000_000;
+    private static final int MAX_VELOCITY_OFFSETS = 16;
 
     /** Each window gives {@code variants} rows, or one for each shift that it allows if those are fewer. */
-    record Transpose(int variants, DeviceChoice device) {
-        static final Transpose DEFAULT = new Transpose(1, new DeviceChoice.Auto());
+    record Transpose(int variants, DeviceChoice device, Augmentation augmentation) {
+        static final Transpose DEFAULT = new Transpose(1, new DeviceChoice.Auto(), Augmentation.DEFAULT);
     }
 
     static MusicSettings read(Section section) {
-        section.allow("vocabulary", "encoding", "first_feature", "input_length", "transpose");
+        section.allow("vocabulary", "encoding", "first_feature", "input_length", "encode_ids", "transpose");
         return new MusicSettings(
                 section.path("vocabulary")
                         .orElseThrow(() -> section.missing(
-                                "vocabulary", "Name the file, in NMT's format, that the tokens were made with.")),
+                                "vocabulary",
+                                "Name the file, in NMT's format or MidiTok's, that the tokens were made with.")),
                 section.string("encoding").map(label -> encoding(section, label)),
                 firstFeature(section),
                 section.integer("input_length", 1, MAX_INPUT_LENGTH).orElse(DEFAULT_INPUT_LENGTH),
+                section.bool("encode_ids").orElse(false),
                 transpose(section));
     }
 
@@ -57,10 +63,42 @@ record MusicSettings(
         if (parent.isScalar("transpose")) {
             return parent.bool("transpose").filter(on -> on).map(on -> Transpose.DEFAULT);
         }
-        Section section = parent.section("transpose").allow("variants", "device");
+        Section section =
+                parent.section("transpose").allow("variants", "device", "min_shift", "max_shift", "velocity_offsets");
         return Optional.of(new Transpose(
                 section.string("variants").map(text -> variants(section, text)).orElse(Transpose.DEFAULT.variants()),
-                section.string("device").map(text -> device(section, text)).orElse(Transpose.DEFAULT.device())));
+                section.string("device").map(text -> device(section, text)).orElse(Transpose.DEFAULT.device()),
+                new Augmentation(
+                        section.integer("min_shift", -Augmentation.SHIFT_LIMIT, 0)
+                                .orElse(Augmentation.DEFAULT.minShift()),
+                        section.integer("max_shift", 0, Augmentation.SHIFT_LIMIT)
+                                .orElse(Augmentation.DEFAULT.maxShift()),
+                        velocityOffsets(section))));
+    }
+
+    /** In rising order, so that the order in which they are written changes no draw. */
+    private static List<Integer> velocityOffsets(Section section) {
+        String text = section.properties().getOrDefault("velocity_offsets", "");
+        List<String> items = text.isBlank() ? List.of() : List.of(text.split(",", -1));
+        List<Integer> offsets = items.stream()
+                .map(String::strip)
+                .filter(item -> item.matches("[+-]?[0-9]{1,3}"))
+                .map(Integer::valueOf)
+                .filter(offset -> Math.abs(offset) <= Byte.MAX_VALUE)
+                .distinct()
+                .sorted()
+                .toList();
+        if (offsets.size() != items.size() || offsets.size() > MAX_VELOCITY_OFFSETS) {
+            throw section.error(
+                    "velocity_offsets",
+                    "expected up to %d different whole numbers from -127 to 127, such as [-8, 0, 8], but it is [%s]."
+                            .formatted(MAX_VELOCITY_OFFSETS, text));
+        }
+        return offsets;
+    }
+
+    Augmentation augmentation() {
+        return transpose.map(Transpose::augmentation).orElse(Augmentation.DEFAULT);
     }
 
     private static int variants(Section section, String text) {

@@ -1,6 +1,7 @@
 package io.melisma.kinds.music;
 
 import io.melisma.error.Failure;
+import io.melisma.music.Encoding;
 import io.melisma.music.MusicVocabulary;
 import io.melisma.pipeline.Codec;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ final class NameCodec implements Codec {
 
     @Override
     public String decode(int[] ids) {
-        return String.join(vocabulary.encoding().isFlat() ? " " : " | ", steps(ids));
+        return String.join(vocabulary.format().isFlat() ? " " : " | ", steps(ids));
     }
 
     /** The names of each step. */
@@ -68,12 +69,13 @@ final class NameCodec implements Codec {
         if (count % vocabulary.width() != 0) {
             throw new Failure(
                     "ragged_rows",
-                    "%d %s are not whole rows of %d (%s). Write 0 in a column that is empty."
+                    "%d %s are not whole rows of %d (%s). Write %s in a column that is empty."
                             .formatted(
                                     count,
                                     what,
                                     vocabulary.width(),
-                                    String.join(", ", vocabulary.encoding().columns())));
+                                    String.join(", ", vocabulary.format().columns()),
+                                    vocabulary.format() instanceof Encoding ? "0" : "Ignore_None"));
         }
     }
 
@@ -83,7 +85,7 @@ final class NameCodec implements Codec {
                 .formatted(
                         index / vocabulary.width(),
                         column,
-                        vocabulary.encoding().columns().get(column));
+                        vocabulary.format().columns().get(column));
     }
 
     private String lastName(int column) {

@@ -1,15 +1,18 @@
 package io.melisma.kinds.music;
 
+import io.melisma.kinds.music.Variants.Variant;
 import io.melisma.pipeline.Arrival;
 import io.melisma.pipeline.Piece;
 import io.melisma.tensor.DType;
 import io.melisma.tensor.PackedInts;
 import io.melisma.tensor.Tensor;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * A tune as a piece: its ids once, after the column shift and not transposed, and then for each row its position, its
- * shift in semitones, and whether it starts in drums. Pieces are stored, so a new array goes at the end.
+ * A tune as a piece: its ids once, after the column shift, and then for each row its position, its shift in semitones,
+ * whether it starts in drums, and its velocity offset. Only trained ids are stored transposed. Pieces are stored, so a
+ * new array goes at the end.
  */
 record StoredTune(Piece piece) {
     PackedInts tokens() {
@@ -28,26 +31,43 @@ record StoredTune(Piece piece) {
         return piece.array(3).get(row) != 0;
     }
 
+    /** The array of offsets is left out where all are 0. */
+    int velocityOffset(int row) {
+        return piece.arrays().size() > 4 ? piece.array(4).get(row) : 0;
+    }
+
+    static Tensor tensor(DType type, int[] ids) {
+        Tensor tokens = Tensor.zeros(MusicLayout.TOKENS, type, ids.length);
+        tokens.put(0, ids, 0, ids.length);
+        return tokens;
+    }
+
     static final class Builder {
+        private final IntStream.Builder offsets = IntStream.builder();
+        private boolean hasOffsets;
         private final IntStream.Builder positions = IntStream.builder();
         private final IntStream.Builder shifts = IntStream.builder();
         private final IntStream.Builder drums = IntStream.builder();
 
-        void addRow(int position, int shift, boolean startsInDrums) {
+        void addRow(int position, Variant variant, boolean startsInDrums) {
             positions.add(position);
-            shifts.add(shift);
+            shifts.add(variant.shift());
+            offsets.add(variant.velocityOffset());
+            hasOffsets |= variant.velocityOffset() != 0;
             drums.add(startsInDrums ? 1 : 0);
         }
 
         /** Takes over the bytes of {@code tokens}, which is flat. */
         Piece build(Arrival arrival, Tensor tokens) {
             PackedInts starts = pack(DType.INT32, positions);
-            return arrival.piece(
-                    starts.length(),
-                    PackedInts.view(tokens.type(), tokens.data().array(), 0, tokens.size(0)),
-                    starts,
-                    pack(DType.INT8, shifts),
-                    pack(DType.UINT8, drums));
+            PackedInts[] arrays = {
+                PackedInts.view(tokens.type(), tokens.data().array(), 0, tokens.size(0)),
+                starts,
+                pack(DType.INT8, shifts),
+                pack(DType.UINT8, drums),
+                pack(DType.INT8, offsets)
+            };
+            return arrival.piece(starts.length(), hasOffsets ? arrays : Arrays.copyOf(arrays, 4));
         }
 
         private static PackedInts pack(DType type, IntStream.Builder builder) {

@@ -1,0 +1,37 @@
+package io.melisma.kinds.music;
+
+import io.melisma.error.Failure;
+import io.melisma.error.Rejection;
+import io.melisma.music.TrainedIds;
+import io.melisma.pipeline.Codec;
+import java.util.BitSet;
+
+/** Token names to trained ids and back. Where names do not tell how MidiTok would split them, they are one word. */
+final class TrainedCodec implements Codec {
+    private final NameCodec names;
+    private final TrainedIds trained;
+
+    TrainedCodec(NameCodec names, TrainedIds trained) {
+        this.names = names;
+        this.trained = trained;
+    }
+
+    @Override
+    public int[] encode(String text) {
+        int[] ids = names.encode(text);
+        return trained.encode(ids, trained.wordStarts(ids).orElseGet(BitSet::new));
+    }
+
+    @Override
+    public String decode(int[] ids) {
+        return names.decode(expand(ids));
+    }
+
+    int[] expand(int[] ids) {
+        try {
+            return trained.expand(ids).ids();
+        } catch (Rejection e) {
+            throw new Failure(e.reason().label(), String.valueOf(e.getMessage()));
+        }
+    }
+}
