@@ -12,6 +12,7 @@ public final class Rejection extends RuntimeException {
         RAGGED_ROWS,
         INVALID_MIDI,
         NO_DOCUMENT,
+        NO_VECTORS,
         ROW_TOO_LONG,
         RECORD_TOO_LARGE,
         OUTPUT_TOO_LARGE;

@@ -1,6 +1,7 @@
 package io.melisma.pipeline;
 
 import io.melisma.input.Input;
+import io.melisma.vocab.TokenTable;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -33,6 +34,11 @@ public interface Pipeline<I extends Input> extends AutoCloseable {
 
     /** The ways between text and ids, by the name of the tensor that holds such ids. The first is the default. */
     Map<String, Codec> codecs();
+
+    /** What {@code vocab export} writes, by the name of the tensor that holds such ids. Names may share a table. */
+    default Map<String, TokenTable> tables() {
+        return Map.of();
+    }
 
     /** One row as words or notes, for people. It may span lines; the caller makes control characters visible. */
     String show(Batch batch, int row);

@@ -140,6 +140,11 @@ public final class Section {
         });
     }
 
+    /** A file in the settings file's folder. */
+    public Path beside(String name) {
+        return file.resolveSibling(name);
+    }
+
     /** Every key with its text, for properties that are passed on. A list is joined with commas. */
     public Map<String, String> properties() {
         Map<String, String> properties = new LinkedHashMap<>();

@@ -1,5 +1,6 @@
 package io.melisma.vocab;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
@@ -55,6 +56,22 @@ final class SliceTable {
         return size - 1;
     }
 
+    int slotCount() {
+        return slots.length;
+    }
+
+    void putSlots(ByteBuffer out) {
+        Arrays.stream(slots).forEach(out::putLong);
+    }
+
+    /** Writes where each string starts and where the last one ends, then their characters. */
+    void putStrings(ByteBuffer out) {
+        Arrays.stream(starts, 0, size + 1).forEach(out::putInt);
+        for (int at = 0; at < totalChars(); at++) {
+            out.putChar(pool[at]);
+        }
+    }
+
     private int locate(int hash, char[] text, int start, int end) {
         int mask = slots.length - 1;
         int slot = hash & mask;
@@ -95,7 +112,8 @@ final class SliceTable {
         }
     }
 
-    private static int hash(char[] text, int start, int end) {
+    /** Cached tables are laid out by this hash. */
+    static int hash(char[] text, int start, int end) {
         long hash = 1;
         for (int at = start; at < end; at++) {
             hash = (hash + text[at]) * 0x9E3779B97F4A7C15L;

@@ -29,6 +29,11 @@ public final class WordCounts<R extends Comparable<R>> {
         total++;
     }
 
+    long count(String word) {
+        Tally<R> tally = tallies.get(word);
+        return tally == null ? 0 : tally.count;
+    }
+
     public Selection select(int minFrequency, int maxSize) {
         List<Tally<R>> kept = tallies.values().stream()
                 .filter(tally -> tally.count >= minFrequency)

@@ -19,14 +19,14 @@ import java.util.Set;
  * Word ids from a file with one word a line, numbered as MMF does: four special tokens, then every line, whatever it
  * holds. Trained models depend on those numbers, so an odd line gives a warning and never renumbers the rest.
  */
-public final class WordList {
+public final class WordList implements Ids {
     public static final List<String> SPECIALS = List.of("<pad>", "<s>", "</s>", "<unk>");
     public static final int PAD = 0;
     public static final int START = 1;
     public static final int END = 2;
     public static final int UNKNOWN = 3;
 
-    private static final String BYTE_ORDER_MARK = "\uFEFF";
+    static final String BYTE_ORDER_MARK = "\uFEFF";
 
     private final List<String> tokens;
     private final SliceTable spellings = new SliceTable();
@@ -44,13 +44,19 @@ public final class WordList {
     }
 
     public static WordList read(Path file) {
-        String text = text(file);
         List<String> tokens = new ArrayList<>(SPECIALS);
-        text.substring(text.startsWith(BYTE_ORDER_MARK) ? 1 : 0)
-                .lines()
-                .map(Whitespace::strip)
-                .forEach(tokens::add);
+        lines(file).stream().map(Whitespace::strip).forEach(tokens::add);
         return new WordList(tokens);
+    }
+
+    static WordList ofSpecials() {
+        return new WordList(SPECIALS);
+    }
+
+    /** The lines of a UTF-8 file, less a leading byte order mark. */
+    static List<String> lines(Path file) {
+        String text = text(file);
+        return text.substring(text.startsWith(BYTE_ORDER_MARK) ? 1 : 0).lines().toList();
     }
 
     /** Writes words that hold no whitespace, so that {@link #read} gives them back. */
@@ -71,6 +77,7 @@ public final class WordList {
         return new WordList(longer);
     }
 
+    @Override
     public int size() {
         return tokens.size();
     }
@@ -80,29 +87,38 @@ public final class WordList {
         return tokens;
     }
 
-    public int id(String word) {
-        return id(word.toCharArray(), 0, word.length());
+    @Override
+    public String token(int id) {
+        return tokens.get(id);
     }
 
     /** The id of exactly this span; that of its last line if the file repeats it. */
+    @Override
     public int id(char[] text, int from, int to) {
         int spelling = spellings.find(text, from, to);
         return spelling == SliceTable.ABSENT ? UNKNOWN : idsBySpelling[spelling];
     }
 
+    /** As {@link #id}, but {@link SliceTable#ABSENT} for a word that the list lacks. */
+    int listedId(char[] text, int from, int to) {
+        int spelling = spellings.find(text, from, to);
+        return spelling == SliceTable.ABSENT ? spelling : idsBySpelling[spelling];
+    }
+
     /** The lines that leave an id which no word looks up. */
-    public List<Warning> warnings() {
+    public List<Warning> warnings(Path file) {
         List<Warning> warnings = new ArrayList<>();
         Set<String> seen = new HashSet<>();
         for (int line = 1; line <= tokens.size() - SPECIALS.size(); line++) {
             String word = tokens.get(SPECIALS.size() + line - 1);
             if (word.isEmpty()) {
-                warnings.add(new Warning("blank_line", line, "the line is blank, but still takes an id"));
+                warnings.add(new Warning("blank_line", file, line, "the line is blank, but still takes an id"));
             } else if (SPECIALS.contains(word)) {
-                warnings.add(new Warning("special_token", line, "'%s' always has id %d".formatted(word, id(word))));
-            } else if (!seen.add(word)) {
                 warnings.add(
-                        new Warning("duplicate_token", line, "'%s' is repeated; its last line counts".formatted(word)));
+                        new Warning("special_token", file, line, "'%s' always has id %d".formatted(word, id(word))));
+            } else if (!seen.add(word)) {
+                warnings.add(new Warning(
+                        "duplicate_token", file, line, "'%s' is repeated; its last line counts".formatted(word)));
             }
         }
         return warnings;
@@ -132,6 +148,4 @@ public final class WordList {
         }
         return text.flip().toString();
     }
-
-    public record Warning(String kind, int line, String message) {}
 }

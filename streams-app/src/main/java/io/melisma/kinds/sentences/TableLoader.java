@@ -59,7 +59,7 @@ final class TableLoader {
 
     private WordList read(Path file) {
         WordList list = WordList.read(file);
-        List<WordList.Warning> warnings = list.warnings();
+        List<io.melisma.vocab.Warning> warnings = list.warnings(file);
         warnings.stream()
                 .limit(MOST_WARNINGS)
                 .forEach(

@@ -1,0 +1,84 @@
+package io.melisma.vocab;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+
+/** fastText's vector for any text: the mean over its words of the mean of each word's row and its n-grams' rows. */
+final class FastText {
+    private static final int CACHED_BYTES = 32 << 20;
+    private static final int BYTES_PER_ENTRY = 200;
+
+    private final FastTextFile model;
+    private final LoadingCache<String, ByteBuffer> recent;
+
+    FastText(FastTextFile model) {
+        this.model = model;
+        this.recent = Caffeine.newBuilder()
+                .maximumWeight(CACHED_BYTES)
+                .<String, ByteBuffer>weigher((word, vector) -> BYTES_PER_ENTRY + word.length() + vector.capacity())
+                .executor(Runnable::run)
+                .build(this::wordVector);
+    }
+
+    FastTextFile model() {
+        return model;
+    }
+
+    void copy(String text, ByteBuffer into, int at) {
+        if (!text.isEmpty() && text.indexOf(' ') < 0) {
+            into.put(at, recent.get(text), 0, model.dim() * Float.BYTES);
+            return;
+        }
+        Mean mean = new Mean(model.dim());
+        for (String word : text.split(" ", -1)) {
+            if (!word.isEmpty()) {
+                mean.add(recent.get(word));
+            }
+        }
+        mean.write(into, at);
+    }
+
+    /** The word itself if the dictionary has it, then its n-grams by start and length. */
+    List<Subword> subwords(String word) {
+        byte[] marked = ("<" + word + ">").getBytes(StandardCharsets.UTF_8);
+        List<Subword> subwords = new ArrayList<>();
+        int row = model.find(marked, 1, marked.length - 1);
+        if (row != SliceTable.ABSENT) {
+            subwords.add(new Subword(1, marked.length - 1, row));
+        }
+        for (int start = 0; start < marked.length && !word.equals("</s>"); start++) {
+            int hash = 0x811C9DC5;
+            int end = start;
+            for (int n = 1; n <= model.longest && end < marked.length && !continues(marked[start]); n++) {
+                do {
+                    // fastText hashes signed bytes, so no mask belongs here.
+                    hash = (hash ^ marked[end++]) * 16_777_619;
+                } while (end < marked.length && continues(marked[end]));
+                if (n >= model.shortest && (n > 1 || (start > 0 && end < marked.length))) {
+                    subwords.add(new Subword(start, end, model.words + Integer.remainderUnsigned(hash, model.buckets)));
+                }
+            }
+        }
+        return subwords;
+    }
+
+    private ByteBuffer wordVector(String word) {
+        Mean mean = new Mean(model.dim());
+        subwords(word).forEach(subword -> mean.add(model, subword.row()));
+        ByteBuffer vector = ByteBuffer.allocate(model.dim() * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        mean.write(vector, 0);
+        return vector;
+    }
+
+    private static boolean continues(byte unit) {
+        return (unit & 0xC0) == 0x80;
+    }
+
+    /** A span of the UTF-8 bytes of {@code <word>}, and its row in the matrix. */
+    record Subword(int from, int to, int row) {}
+}
