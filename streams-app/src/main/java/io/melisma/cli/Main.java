@@ -5,6 +5,7 @@ import io.melisma.djl.DjlDevices;
 import io.melisma.djl.DjlTokenizers;
 import io.melisma.djl.Offline;
 import io.melisma.download.Hub;
+import io.melisma.download.Publishers;
 import io.melisma.kinds.lyrics.LyricsKind;
 import io.melisma.kinds.music.MusicKind;
 import io.melisma.kinds.sentences.SentencesKind;
@@ -97,7 +98,12 @@ public final class Main {
 
     Settings settings(Path path) {
         Map<String, Function<Section, Kind<?>>> kinds = new LinkedHashMap<>();
-        kinds.put("lyrics", section -> new LyricsKind(section, new DjlTokenizers(new Hub(terminal.environment()))));
+        kinds.put(
+                "lyrics",
+                section -> new LyricsKind(
+                        section,
+                        new DjlTokenizers(new Hub(terminal.environment())),
+                        new Publishers(terminal.environment())));
         kinds.put(
                 "sentences", section -> new SentencesKind(section, new DjlTokenizers(new Hub(terminal.environment()))));
         kinds.put("music", section -> new MusicKind(section, new DjlDevices()));

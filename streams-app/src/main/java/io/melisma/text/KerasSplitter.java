@@ -59,6 +59,10 @@ public final class KerasSplitter {
         return bounds[2 * token + 1];
     }
 
+    public String token(int token) {
+        return new String(chars, start(token), end(token) - start(token));
+    }
+
     private int load(String text) {
         if (chars.length < 2 * text.length()) {
             chars = new char[2 * text.length()];

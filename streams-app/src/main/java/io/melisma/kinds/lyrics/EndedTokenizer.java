@@ -1,10 +1,13 @@
 package io.melisma.kinds.lyrics;
 
 import io.melisma.pipeline.Fingerprint;
+import io.melisma.vocab.TokenTable;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** A tokenizer that has no end token, with one added after its last id, so that no id is renumbered. */
 record EndedTokenizer(SongTokenizer base) implements SongTokenizer {
@@ -18,6 +21,14 @@ record EndedTokenizer(SongTokenizer base) implements SongTokenizer {
     @Override
     public OptionalInt endId() {
         return OptionalInt.of(base.size());
+    }
+
+    @Override
+    public Optional<TokenTable> table() {
+        return base.table()
+                .map(tokens -> TokenTable.of(IntStream.range(0, size())
+                        .mapToObj(id -> id < base.size() ? tokens.token(id) : END)
+                        .toList()));
     }
 
     @Override

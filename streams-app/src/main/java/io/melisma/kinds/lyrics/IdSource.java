@@ -2,7 +2,6 @@ package io.melisma.kinds.lyrics;
 
 import io.melisma.input.LyricsInput;
 import io.melisma.pipeline.Fit;
-import io.melisma.pipeline.Kind;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -10,7 +9,7 @@ import java.util.List;
 interface IdSource {
     List<Path> missingFiles();
 
-    SongTokenizer load(Kind.Options options);
+    SongTokenizer load();
 
     /** Padded rows need the longest song to be measured, even where there is no vocabulary to build. */
     Fit<LyricsInput> fit(boolean padded);

@@ -6,8 +6,10 @@ import io.melisma.text.KerasRules;
 import io.melisma.vocab.HashedIds;
 import io.melisma.vocab.KerasVocabulary;
 import io.melisma.vocab.SliceIds;
+import io.melisma.vocab.TokenTable;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -50,6 +52,13 @@ sealed interface KerasTokenizer extends SongTokenizer {
         @Override
         public SongEncoder newEncoder() {
             return new KerasEncoder(rules, vocabulary, vocabulary.oovId().orElse(SliceIds.UNKNOWN));
+        }
+
+        @Override
+        public Optional<TokenTable> table() {
+            return Optional.of(TokenTable.of(IntStream.range(0, size())
+                    .mapToObj(id -> vocabulary.token(id).orElse(""))
+                    .toList()));
         }
 
         @Override

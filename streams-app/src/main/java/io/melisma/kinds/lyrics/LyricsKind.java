@@ -8,6 +8,7 @@ import io.melisma.pipeline.Pipeline;
 import io.melisma.pipeline.TensorForm;
 import io.melisma.settings.Section;
 import io.melisma.text.SubwordTokenizers;
+import io.melisma.vocab.Downloads;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +28,9 @@ public final class LyricsKind implements Kind<LyricsInput> {
         SEQUENCE
     }
 
-    public LyricsKind(Section section, SubwordTokenizers tokenizers) {
-        this.section = section.allow("tokenizer", "subwords", "targets", "window", "padded", "width");
-        ids = ids(section, tokenizers);
+    public LyricsKind(Section section, SubwordTokenizers tokenizers, Downloads downloads) {
+        this.section = section.allow("tokenizer", "words", "subwords", "targets", "window", "padded", "width");
+        ids = ids(section, tokenizers, downloads);
         targets = section.choice("targets", Targets.class).orElse(Targets.NEXT);
         padded = section.bool("padded").orElse(false);
         if (targets == Targets.SEQUENCE && (padded || !section.has("window"))) {
@@ -44,9 +45,12 @@ public final class LyricsKind implements Kind<LyricsInput> {
                 : Optional.of(new Cut.Windows(window));
     }
 
-    private static IdSource ids(Section section, SubwordTokenizers tokenizers) {
+    private static IdSource ids(Section section, SubwordTokenizers tokenizers, Downloads downloads) {
         if (!section.has("subwords")) {
-            return new TokenizerSettings(section.section("tokenizer"));
+            Section tokenizer = section.section("tokenizer");
+            return section.has("words")
+                    ? new WordIds(section.section("words"), tokenizer, downloads)
+                    : new TokenizerSettings(tokenizer);
         }
         for (String other : List.of("tokenizer", "words")) {
             if (section.has(other)) {
@@ -111,7 +115,7 @@ public final class LyricsKind implements Kind<LyricsInput> {
     public Pipeline<LyricsInput> load(Options options) {
         Cut rows = cut.orElseThrow(() -> section.missing(
                 "width", "Padded rows need a width that holds the longest song; `melisma vocab fit` prints it."));
-        SongTokenizer tokenizer = ids.load(options);
+        SongTokenizer tokenizer = ids.load();
         TensorForm form = options.tensors();
         if (targets == Targets.NEXT) {
             return new LyricsPipeline(tokenizer, new LyricsLayout(rows, tokenizer, form), form);

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implements SongLayout {
     private static final String X = "x";
     private static final String Y = "y";
+    private static final String Y_VECTORS = "y_vectors";
     private static final String LENGTH = "length";
 
     @Override
@@ -36,8 +37,17 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
     public List<TensorSpec> tensors() {
         boolean expanded = form == TensorForm.EXPANDED;
         List<TensorSpec> specs = new ArrayList<>();
-        specs.add(TensorSpec.fixed(X, expanded ? DType.INT64 : idType(), cut.width(), 1));
-        specs.add(expanded ? TensorSpec.fixed(Y, DType.FLOAT32, tokenizer.size()) : TensorSpec.fixed(Y, idType()));
+        if (tokenizer.hasIds()) {
+            specs.add(TensorSpec.fixed(X, expanded ? DType.INT64 : idType(), cut.width(), 1));
+            specs.add(expanded ? TensorSpec.fixed(Y, DType.FLOAT32, tokenizer.size()) : TensorSpec.fixed(Y, idType()));
+        }
+        tokenizer.vectors().ifPresent(vectors -> {
+            specs.add(vectors.spec(cut.width()));
+            if (!tokenizer.hasIds()) {
+                specs.add(TensorSpec.fixed(
+                        Y_VECTORS, DType.FLOAT32, vectors.source().dim()));
+            }
+        });
         if (cut instanceof Cut.Prefixes) {
             specs.add(TensorSpec.fixed(LENGTH, DType.INT32));
         }
@@ -56,9 +66,17 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
 
     @Override
     public void fill(Rows rows, Map<String, Tensor> tensors) {
-        Tensor x = Objects.requireNonNull(tensors.get(X));
-        Tensor y = Objects.requireNonNull(tensors.get(Y));
+        if (tokenizer.hasIds()) {
+            fillIds(rows, Objects.requireNonNull(tensors.get(X)), Objects.requireNonNull(tensors.get(Y)));
+        }
+        tokenizer.vectors().ifPresent(vectors -> fillVectors(rows, vectors, tensors));
         Tensor lengths = tensors.get(LENGTH);
+        for (int i = 0; lengths != null && i < rows.count(); i++) {
+            lengths.set(i, cut.target(rows.row(i)) - cut.start(rows.row(i)));
+        }
+    }
+
+    private void fillIds(Rows rows, Tensor x, Tensor y) {
         int width = cut.width();
         int classes = tokenizer.size();
         int pad = tokenizer.padId();
@@ -75,8 +93,19 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
             } else {
                 y.set(i, song.get(target));
             }
-            if (lengths != null) {
-                lengths.set(i, target - start);
+        }
+    }
+
+    private void fillVectors(Rows rows, SongVectors vectors, Map<String, Tensor> tensors) {
+        Tensor inputs = Objects.requireNonNull(tensors.get(SongVectors.NAME));
+        Tensor targets = tensors.get(Y_VECTORS);
+        for (int i = 0; i < rows.count(); i++) {
+            List<PackedInts> song = rows.piece(i).arrays();
+            int start = cut.start(rows.row(i));
+            int target = cut.target(rows.row(i));
+            vectors.fill(song, start, target - start, inputs, i * cut.width());
+            if (targets != null) {
+                vectors.fill(song, target, 1, targets, i);
             }
         }
     }
@@ -104,6 +133,9 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
     @Override
     public String show(Batch batch, int row) {
         int length = cut instanceof Cut.Prefixes ? batch.tensor(LENGTH).get(row) : cut.width();
+        if (!tokenizer.hasIds()) {
+            return "%d vectors -> 1 vector".formatted(length);
+        }
         return tokenizer.show(Arrays.copyOf(batch.tensor(X).row(row), length)) + " -> "
                 + tokenizer.show(new int[] {target(batch, row)});
     }

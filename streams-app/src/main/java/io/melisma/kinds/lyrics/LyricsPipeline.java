@@ -7,6 +7,9 @@ import io.melisma.pipeline.Fingerprint;
 import io.melisma.pipeline.Pipeline;
 import io.melisma.pipeline.Stage;
 import io.melisma.pipeline.TensorForm;
+import io.melisma.tensor.PackedInts;
+import io.melisma.vocab.TokenTable;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +22,14 @@ record LyricsPipeline(SongTokenizer tokenizer, SongLayout layout, TensorForm for
         return (song, arrival, context) -> {
             int length = encoder.encode(song.text());
             int rows = layout.rows(length);
+            List<PackedInts> arrays = new ArrayList<>(rows == 0 ? List.of() : encoder.besideIds(song.id()));
             context.tokens(encoder.tokens(), encoder.unknown());
             if (rows == 0) {
                 context.dropped("short_song");
                 return List.of();
             }
-            return List.of(arrival.piece(rows, layout.stored(encoder.ids(), length)));
+            arrays.add(0, layout.stored(encoder.ids(), length));
+            return List.of(arrival.piece(rows, arrays.toArray(PackedInts[]::new)));
         };
     }
 
@@ -41,8 +46,10 @@ record LyricsPipeline(SongTokenizer tokenizer, SongLayout layout, TensorForm for
     @Override
     public Map<String, Object> manifest() {
         Map<String, Object> manifest = new LinkedHashMap<>();
-        manifest.put("vocab_size", tokenizer.size());
-        manifest.put("pad_id", tokenizer.padId());
+        if (tokenizer.hasIds()) {
+            manifest.put("vocab_size", tokenizer.size());
+            manifest.put("pad_id", tokenizer.padId());
+        }
         tokenizer.addTo(manifest);
         layout.addTo(manifest);
         return manifest;
@@ -51,6 +58,11 @@ record LyricsPipeline(SongTokenizer tokenizer, SongLayout layout, TensorForm for
     @Override
     public Map<String, Codec> codecs() {
         return Map.of(layout.idTensor(), tokenizer);
+    }
+
+    @Override
+    public Map<String, TokenTable> tables() {
+        return tokenizer.table().map(table -> Map.of(layout.idTensor(), table)).orElse(Map.of());
     }
 
     @Override

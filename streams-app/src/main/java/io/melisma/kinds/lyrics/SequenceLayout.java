@@ -26,7 +26,7 @@ import java.util.StringJoiner;
  * Rows of {@code window + 1} ids that songs share. A song and its end token are cut into fragments of a row's length,
  * each starting with the last id of the one before, so that every id but the song's first is a target exactly once.
  *
- * <p>A packed row is a piece that is never stored: one song for each segment, and then an array of where they start.
+ * <p>A packed row is a piece that is never stored: the arrays of each segment's song, and then an array of where they start.
  */
 record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) implements SongLayout, Packing {
     private static final String TOKENS = "tokens";
@@ -72,7 +72,7 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
         int[] starts = new int[pieces.length];
         for (int i = 0; i < pieces.length; i++) {
             origins.add(pieces[i].origins().get(0));
-            arrays.add(pieces[i].array(0));
+            arrays.addAll(pieces[i].arrays());
             starts[i] = fragments[i] * window;
         }
         arrays.add(PackedInts.of(starts));
@@ -82,14 +82,20 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
     @Override
     public List<TensorSpec> tensors() {
         Axis segments = new Axis.Varying("S", 0, 0);
-        List<TensorSpec> specs = new ArrayList<>(List.of(
-                TensorSpec.fixed(TOKENS, idType(), capacity()),
+        List<TensorSpec> specs = new ArrayList<>();
+        if (tokenizer.hasIds()) {
+            specs.add(TensorSpec.fixed(TOKENS, idType(), capacity()));
+        }
+        tokenizer.vectors().ifPresent(vectors -> specs.add(vectors.spec(capacity())));
+        specs.addAll(List.of(
                 TensorSpec.fixed(LENGTH, DType.INT32),
                 TensorSpec.fixed(SEGMENT, DType.narrowest(0, capacity() / 2), capacity()),
                 TensorSpec.of(Batch.SEGMENT_ORIGIN, DType.INT32, segments),
                 TensorSpec.of(SEGMENT_POSITION, DType.INT32, segments)));
         if (form == TensorForm.EXPANDED) {
-            List.of(X, Y, MASK, TARGET_MASK).forEach(name -> specs.add(TensorSpec.fixed(name, DType.INT64, window)));
+            for (String name : tokenizer.hasIds() ? List.of(X, Y, MASK, TARGET_MASK) : List.of(MASK, TARGET_MASK)) {
+                specs.add(TensorSpec.fixed(name, DType.INT64, window));
+            }
         }
         return List.copyOf(specs);
     }
@@ -116,7 +122,8 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
 
     @Override
     public void fill(Rows rows, Map<String, Tensor> tensors) {
-        Tensor tokens = requireNonNull(tensors.get(TOKENS));
+        Tensor tokens = tensors.get(TOKENS);
+        SongVectors vectors = tokenizer.vectors().orElse(null);
         Tensor segments = requireNonNull(tensors.get(SEGMENT));
         Tensor origins = requireNonNull(tensors.get(Batch.SEGMENT_ORIGIN));
         Tensor positions = requireNonNull(tensors.get(SEGMENT_POSITION));
@@ -129,25 +136,37 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
             int length = 0;
             for (int segment = 0; segment < piece.origins().size(); segment++) {
                 int start = start(piece, rows.row(row), segment);
-                int cells = cellsFrom(piece.array(segment), start);
-                tokens.put(at + length, piece.array(segment), start, cells);
+                List<PackedInts> song = piece.arrays().subList(segment * songArrays(), (segment + 1) * songArrays());
+                int cells = cellsFrom(song.get(0), start);
+                if (tokens != null) {
+                    tokens.put(at + length, song.get(0), start, cells);
+                }
+                if (vectors != null) {
+                    vectors.fill(song, start, cells, requireNonNull(tensors.get(SongVectors.NAME)), at + length);
+                }
                 segments.fill(at + length, cells, segment + 1);
                 origins.set(row * most + segment, rows.firstOrigin(row) + segment);
                 positions.set(row * most + segment, start);
                 length += cells;
             }
-            tokens.fill(at + length, capacity() - length, tokenizer.padId());
+            if (tokens != null) {
+                tokens.fill(at + length, capacity() - length, tokenizer.padId());
+            }
             requireNonNull(tensors.get(LENGTH)).set(row, length);
             if (form == TensorForm.EXPANDED) {
-                expand(tokens.row(row), segments.row(row), row * window, tensors);
+                expand(row, segments.row(row), tensors);
             }
         }
     }
 
     /** A target counts only within its segment: nothing predicts the first id of the next song. */
-    private void expand(int[] ids, int[] segments, int at, Map<String, Tensor> tensors) {
-        requireNonNull(tensors.get(X)).put(at, ids, 0, window);
-        requireNonNull(tensors.get(Y)).put(at, ids, 1, window);
+    private void expand(int row, int[] segments, Map<String, Tensor> tensors) {
+        int at = row * window;
+        if (tokenizer.hasIds()) {
+            int[] ids = requireNonNull(tensors.get(TOKENS)).row(row);
+            requireNonNull(tensors.get(X)).put(at, ids, 0, window);
+            requireNonNull(tensors.get(Y)).put(at, ids, 1, window);
+        }
         Tensor mask = requireNonNull(tensors.get(MASK));
         Tensor targetMask = requireNonNull(tensors.get(TARGET_MASK));
         for (int step = 0; step < window && segments[step] != 0; step++) {
@@ -176,14 +195,15 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
 
     @Override
     public void addTo(Map<String, Object> manifest) {
-        manifest.put("end_id", tokenizer.endId().orElseThrow());
+        if (tokenizer.hasIds()) {
+            manifest.put("end_id", tokenizer.endId().orElseThrow());
+        }
         manifest.put("targets", "sequence");
         manifest.put("window", window);
     }
 
     @Override
     public String show(Batch batch, int row) {
-        int[] ids = batch.tensor(TOKENS).row(row);
         int[] segments = batch.tensor(SEGMENT).row(row);
         int[] origins = batch.tensor(Batch.SEGMENT_ORIGIN).row(row);
         int[] positions = batch.tensor(SEGMENT_POSITION).row(row);
@@ -191,7 +211,7 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
         int at = 0;
         for (int segment = 0; segment < origins.length && origins[segment] >= 0; segment++) {
             int from = at;
-            while (at < ids.length && segments[at] == segment + 1) {
+            while (at < segments.length && segments[at] == segment + 1) {
                 at++;
             }
             Origin origin = batch.origins().get(origins[segment]);
@@ -200,7 +220,10 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
                             segment + 1,
                             Objects.requireNonNullElse(origin.source(), origin.id()),
                             positions[segment],
-                            tokenizer.show(Arrays.copyOfRange(ids, from, at))));
+                            tokenizer.hasIds()
+                                    ? tokenizer.show(Arrays.copyOfRange(
+                                            batch.tensor(TOKENS).row(row), from, at))
+                                    : (at - from) + " vectors"));
         }
         return lines.toString();
     }
@@ -214,7 +237,11 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
     }
 
     private int start(Piece piece, int row, int segment) {
-        int songs = piece.origins().size();
-        return piece.arrays().size() > songs ? piece.array(songs).get(segment) : row * window;
+        int starts = piece.origins().size() * songArrays();
+        return piece.arrays().size() > starts ? piece.array(starts).get(segment) : row * window;
+    }
+
+    private int songArrays() {
+        return tokenizer.hasIds() ? 1 : 2;
     }
 }

@@ -1,5 +1,8 @@
 package io.melisma.kinds.lyrics;
 
+import io.melisma.tensor.PackedInts;
+import java.util.List;
+
 /** Encodes one song after another into a buffer that it reuses, so it serves one thread. */
 interface SongEncoder {
     /** Returns the number of ids. */
@@ -12,4 +15,9 @@ interface SongEncoder {
     int tokens();
 
     int unknown();
+
+    /** What must be stored of the latest song to give its vectors. It may raise a {@code Rejection}. */
+    default List<PackedInts> besideIds(String songId) {
+        return List.of();
+    }
 }

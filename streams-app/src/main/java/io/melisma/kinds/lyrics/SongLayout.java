@@ -6,7 +6,7 @@ import io.melisma.pipeline.Layout;
 import io.melisma.tensor.PackedInts;
 import java.util.Map;
 
-/** One way of making rows from songs. A stored piece has one array: its song's. */
+/** One way of making rows from songs. A stored piece is one song: its ids, and then what its vectors need. */
 interface SongLayout extends Layout {
     /** How many rows, or fragments of rows, a song of this many ids gives. */
     int rows(int length);

@@ -4,8 +4,10 @@ import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
 import io.melisma.pipeline.Codec;
 import io.melisma.pipeline.Fingerprint;
+import io.melisma.vocab.TokenTable;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** The way between a song and its ids. Encoding adds no special token. Shared by all threads. */
@@ -23,6 +25,21 @@ interface SongTokenizer extends Codec, AutoCloseable {
 
     /** What follows a song in a packed row, if this tokenizer has such a token. */
     OptionalInt endId();
+
+    /** False where words have only vectors. Their ids then merely count the words, and no batch holds them. */
+    default boolean hasIds() {
+        return true;
+    }
+
+    /** Present if batches carry vectors. */
+    default Optional<SongVectors> vectors() {
+        return Optional.empty();
+    }
+
+    /** What {@code vocab export} writes. */
+    default Optional<TokenTable> table() {
+        return Optional.empty();
+    }
 
     SongEncoder newEncoder();
 

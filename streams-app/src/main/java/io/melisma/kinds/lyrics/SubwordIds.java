@@ -2,7 +2,6 @@ package io.melisma.kinds.lyrics;
 
 import io.melisma.input.LyricsInput;
 import io.melisma.pipeline.Fit;
-import io.melisma.pipeline.Kind;
 import io.melisma.settings.Section;
 import io.melisma.text.SubwordSource;
 import io.melisma.text.SubwordTokenizers;
@@ -35,7 +34,7 @@ final class SubwordIds implements IdSource {
     }
 
     @Override
-    public SongTokenizer load(Kind.Options options) {
+    public SongTokenizer load() {
         return open();
     }
 

@@ -50,7 +50,6 @@ record SubwordSongs(SubwordTokenizer tokenizer) implements SongTokenizer {
     @Override
     public void addTo(Map<String, Object> manifest) {
         manifest.put("mode", "subwords");
-        manifest.put("table", "subwords");
         manifest.put("end_id", tokenizer.specials().separator());
         unknownId().ifPresent(id -> manifest.put("unknown_id", id));
     }

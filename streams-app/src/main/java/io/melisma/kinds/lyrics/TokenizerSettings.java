@@ -3,7 +3,6 @@ package io.melisma.kinds.lyrics;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.melisma.input.LyricsInput;
 import io.melisma.pipeline.Fit;
-import io.melisma.pipeline.Kind;
 import io.melisma.settings.Section;
 import io.melisma.text.KerasRules;
 import io.melisma.text.KerasRules.Mode;
@@ -146,7 +145,7 @@ final class TokenizerSettings implements IdSource {
     }
 
     @Override
-    public SongTokenizer load(Kind.Options options) {
+    public SongTokenizer load() {
         if (file.isEmpty()) {
             return new KerasTokenizer.Hashed(rules, hashSize.orElseThrow());
         }

@@ -3,6 +3,8 @@ package io.melisma.kinds.lyrics;
 import io.melisma.input.LyricsInput;
 import io.melisma.input.Split;
 import io.melisma.pipeline.Fit;
+import io.melisma.text.KerasRules;
+import io.melisma.text.KerasSplitter;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +17,10 @@ final class WidthFit implements Fit<LyricsInput> {
 
     WidthFit(ToIntFunction<String> length) {
         this.length = length;
+    }
+
+    static WidthFit ofWords(KerasRules rules) {
+        return new WidthFit(new KerasSplitter(rules)::split);
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** Songs in, next-token examples out, with the ids of a Keras tokenizer. */
+/** Songs in, next-token examples out, or packed sequences, with the ids of a Keras tokenizer, a vocabulary or a subword tokenizer. */
 @NullMarked
 package io.melisma.kinds.lyrics;
 

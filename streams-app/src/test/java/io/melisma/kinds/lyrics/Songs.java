@@ -23,7 +23,13 @@ final class Songs {
     private Songs() {}
 
     static LyricsKind kind(Section section) {
-        return new LyricsKind(section, new DjlTokenizers(new Hub(Map.of("HF_HUB_OFFLINE", "1"))));
+        return kind(section, Map.of("HF_HUB_OFFLINE", "1"));
+    }
+
+    static LyricsKind kind(Section section, Map<String, String> hubEnvironment) {
+        return new LyricsKind(section, new DjlTokenizers(new Hub(hubEnvironment)), (address, file) -> {
+            throw new AssertionError("no test downloads vectors, but one asked for " + address);
+        });
     }
 
     static LyricsInput song(String text) {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.melisma.djl.DjlTokenizers;
 import io.melisma.download.Hub;
 import io.melisma.error.Failure;
 import io.melisma.pipeline.Batch;
@@ -105,7 +104,7 @@ class SubwordSongsTest {
             return new SongPool(
                     folder,
                     "{subwords: {tokenizer: %s}, %s}".formatted(name, layout),
-                    section -> new LyricsKind(section, new DjlTokenizers(new Hub(environment))));
+                    section -> Songs.kind(section, environment));
         } catch (Failure e) {
             if (!e.kind().equals(Hub.UNREACHABLE)) {
                 throw e;
