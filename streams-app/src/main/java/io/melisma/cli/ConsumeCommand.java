@@ -23,7 +23,8 @@ final class ConsumeCommand implements Runnable {
     enum Format {
         TEXT,
         JSONL,
-        NPZ
+        NPZ,
+        MIDI
     }
 
     @ParentCommand
@@ -37,11 +38,12 @@ final class ConsumeCommand implements Runnable {
 
     @Option(
             names = "--format",
-            paramLabel = "text|jsonl|npz",
-            description = "Words and notes (default), one JSON object a batch, or one NumPy file a batch.")
+            paramLabel = "text|jsonl|npz|midi",
+            description =
+                    "Words and notes (default), one JSON object a batch, one NumPy file a batch, or one MIDI file a row.")
     private Format format = Format.TEXT;
 
-    @Option(names = "--out", paramLabel = "DIR", description = "The folder for the files of --format npz.")
+    @Option(names = "--out", paramLabel = "DIR", description = "The folder for the files of --format npz or midi.")
     private Optional<Path> out = Optional.empty();
 
     @Option(names = "--follow", description = "Keep reading as batches are committed.")
@@ -54,8 +56,9 @@ final class ConsumeCommand implements Runnable {
     public void run() {
         Settings settings = main.settings();
         PipelineSettings pipeline = settings.pipeline(name);
-        if (out.isPresent() != (format == Format.NPZ)) {
-            throw new UsageFailure("--format npz and --out DIR go together; the other formats go to standard output.");
+        if (out.isPresent() != (format == Format.NPZ || format == Format.MIDI)) {
+            throw new UsageFailure("--format %s and --out DIR go together; text and jsonl go to standard output."
+                    .formatted(format == Format.MIDI ? "midi" : "npz"));
         }
         if (limit < 1) {
             throw new UsageFailure("--limit must be 1 or more, but is %d.".formatted(limit));
@@ -64,6 +67,12 @@ final class ConsumeCommand implements Runnable {
             case JSONL ->
                 read(settings, pipeline, new JsonLinesFormat(main.terminal().out()));
             case NPZ -> read(settings, pipeline, new NpzFormat(out.orElseThrow(), main.terminal()));
+            case MIDI -> {
+                try (Plan<?> plan = Vocabularies.load(pipeline)) {
+                    MidiOutput output = MidiOutput.of(plan, name, main.terminal());
+                    read(settings, pipeline, new MidiFormat(plan, output, out.orElseThrow()));
+                }
+            }
             case TEXT -> {
                 try (Plan<?> plan = Vocabularies.load(pipeline)) {
                     read(settings, pipeline, new TextFormat(plan, main.terminal(), Integer.MAX_VALUE));

@@ -1,6 +1,7 @@
 package io.melisma.cli;
 
 import io.melisma.input.Split;
+import io.melisma.midi.NoteCounts;
 import io.melisma.status.FlushAnswer;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +31,10 @@ final class FlushReport {
         printCounts("Rejected", answers, FlushAnswer::rejected, terminal);
         printCounts("Gave no rows", answers, FlushAnswer::dropped, terminal);
         printCounts("Cut or closed early", answers, FlushAnswer::altered, terminal);
+        Map<String, Long> notes = sum(answers, FlushAnswer::notes);
+        if (!notes.isEmpty()) {
+            terminal.result(NoteCounts.describe(notes));
+        }
         Map<Integer, Long> open = new TreeMap<>();
         answers.forEach(answer -> open.put(answer.partition(), answer.openDocuments()));
         long documents = open.values().stream().mapToLong(Long::longValue).sum();
@@ -57,14 +62,19 @@ final class FlushReport {
         }
     }
 
+    private static Map<String, Long> sum(List<FlushAnswer> answers, Function<FlushAnswer, Map<String, Long>> counts) {
+        Map<String, Long> sums = new TreeMap<>();
+        answers.forEach(
+                answer -> counts.apply(answer).forEach((reason, count) -> sums.merge(reason, count, Long::sum)));
+        return sums;
+    }
+
     private static void printCounts(
             String title,
             List<FlushAnswer> answers,
             Function<FlushAnswer, Map<String, Long>> counts,
             Terminal terminal) {
-        Map<String, Long> sums = new TreeMap<>();
-        answers.forEach(
-                answer -> counts.apply(answer).forEach((reason, count) -> sums.merge(reason, count, Long::sum)));
+        Map<String, Long> sums = sum(answers, counts);
         if (!sums.isEmpty()) {
             terminal.result(title + ": " + Terminal.reasons(sums) + ".");
         }

@@ -28,6 +28,10 @@ final class LineTranslator {
             description = "Whose ids are meant, where there are several kinds: src_subwords, tgt_words and so on.")
     private Optional<String> tensor = Optional.empty();
 
+    String pipeline() {
+        return name;
+    }
+
     void translate(Main main, BiFunction<Codec, String, String> translation) throws IOException {
         Terminal terminal = main.terminal();
         BufferedReader lines =

@@ -13,8 +13,7 @@ import java.util.Objects;
 record TextFormat(Plan<?> plan, Terminal terminal, int maxRows) implements BatchFormat {
     private static final int LINE_WIDTH = 100;
 
-    @Override
-    public void write(StampedBatch stamped) {
+    static void checkMeaning(Plan<?> plan, StampedBatch stamped) {
         if (!stamped.stamp().fingerprint().equals(plan.fingerprint())) {
             throw new Failure(
                     "changed_meaning",
@@ -22,6 +21,11 @@ record TextFormat(Plan<?> plan, Terminal terminal, int maxRows) implements Batch
                                     + " misread. Use the settings that made them, or --format jsonl.")
                             .formatted(stamped.stamp().fingerprint(), plan.fingerprint()));
         }
+    }
+
+    @Override
+    public void write(StampedBatch stamped) {
+        checkMeaning(plan, stamped);
         Batch batch = stamped.batch();
         StringBuilder text = new StringBuilder("%s, %s, epoch %d: batch %d of partition %d, %s\n"
                 .formatted(

@@ -10,6 +10,7 @@ import io.melisma.error.Rejection;
 import io.melisma.input.Input;
 import io.melisma.input.SentenceInput;
 import io.melisma.input.Split;
+import io.melisma.input.TuneInput;
 import io.melisma.pipeline.Fit;
 import io.melisma.pipeline.Kind;
 import java.io.BufferedOutputStream;
@@ -18,9 +19,11 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -55,6 +58,7 @@ final class VocabFitCommand implements Callable<Integer> {
     private boolean force;
 
     private final Map<String, Long> skipped = new TreeMap<>();
+    private final Set<String> named = new HashSet<>();
     private long counted;
 
     @Override
@@ -118,6 +122,9 @@ final class VocabFitCommand implements Callable<Integer> {
             counted++;
         } catch (Rejection rejection) {
             skip(rejection);
+            if (input instanceof TuneInput && named.add(String.valueOf(rejection.getMessage()))) {
+                parent.main().terminal().notice("Skipping " + rejection.getMessage());
+            }
         }
     }
 

@@ -18,6 +18,7 @@ record Format(Reading reading, List<String> extensions) {
 
     private static final Format CONLLU = new Format(Conllu::read, List.of("conllu"));
     private static final Format TUNE_JSON = new Format(MidiTokTokens::readAny, JSON.extensions());
+    private static final Format MIDI = new Format(MidiFiles::read, List.of("mid", "midi"));
     private static final Format NPZ = new Format(TuneArrays::readNpz, List.of("npz"));
     private static final Format NPY = new Format(TuneArrays::readNpy, List.of("npy"));
 
@@ -36,7 +37,7 @@ record Format(Reading reading, List<String> extensions) {
         return switch (type) {
             case LYRICS -> List.of(CSV, SONG, JSON);
             case SENTENCE -> List.of(LINES, CONLLU, JSON);
-            case TUNE -> List.of(NPZ, NPY, TUNE_JSON);
+            case TUNE -> List.of(MIDI, NPZ, NPY, TUNE_JSON);
         };
     }
 
@@ -65,6 +66,9 @@ record Format(Reading reading, List<String> extensions) {
                     "unknown_format",
                     "%s: this pipeline does not read .%s files. Convert or rename it to one of %s."
                             .formatted(file, extension, describe(of(load.type()))));
+        }
+        if (load.type() == InputType.TUNE && file.startsWith("MThd")) {
+            return MIDI;
         }
         String head = file.head();
         if (JSON_START.matcher(head).lookingAt()) {

@@ -7,8 +7,10 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.CharBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.FilenameUtils;
@@ -27,6 +29,7 @@ final class InputFile {
     private final Path path;
     private final String name;
     private @Nullable BufferedReader peeked;
+    private @Nullable InputStream peekedBytes;
 
     InputFile(Path path, String name) {
         this.path = path;
@@ -58,6 +61,11 @@ final class InputFile {
 
     /** The content, unpacked if it starts as gzip does. */
     InputStream bytes() throws IOException {
+        InputStream open = peekedBytes;
+        if (open != null) {
+            peekedBytes = null;
+            return open;
+        }
         // Files.newInputStream seeks, which fails on a pipe.
         InputStream in = new BufferedInputStream(
                 path.equals(STANDARD_INPUT)
@@ -72,6 +80,27 @@ final class InputFile {
         } catch (IOException e) {
             IOUtils.closeQuietly(in);
             throw e;
+        }
+    }
+
+    /** Looks at the first bytes, which the next reading gives again. */
+    boolean startsWith(String ascii) {
+        try {
+            InputStream in = new BufferedInputStream(bytes());
+            try {
+                in.mark(ascii.length());
+                byte[] start = in.readNBytes(ascii.length());
+                in.reset();
+                return Arrays.equals(start, ascii.getBytes(StandardCharsets.US_ASCII));
+            } finally {
+                if (canBeReadTwice()) {
+                    IOUtils.closeQuietly(in);
+                } else {
+                    peekedBytes = in;
+                }
+            }
+        } catch (IOException e) {
+            throw unreadable(toString(), e);
         }
     }
 

@@ -19,6 +19,7 @@ record Token(Sort sort, int value) {
     static final int CODES = SORTS.length << VALUE_BITS;
 
     /** In the order of a vocabulary. */
+    @SuppressWarnings("EnumOrdinal") // A code lives only while one file is turned into ids.
     enum Sort {
         EMPTY("0"),
         START("SOS"),

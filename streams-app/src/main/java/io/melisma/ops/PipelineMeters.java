@@ -75,6 +75,12 @@ final class PipelineMeters implements Observer {
     }
 
     @Override
+    public void notes(String fate, long count) {
+        counter("melisma.midi.notes", "Notes of MIDI files, kept or dropped", tags.and("fate", fate))
+                .increment((double) count);
+    }
+
+    @Override
     public void tokens(int seen, int unknown) {
         tokens.increment(seen);
         unknownTokens.increment(unknown);

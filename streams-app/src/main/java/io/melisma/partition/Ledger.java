@@ -41,6 +41,7 @@ final class Ledger {
             Map<String, Long> rejected,
             Map<String, Long> dropped,
             Map<String, Long> altered,
+            Map<String, Long> notes,
             List<Pending> pending) {
         static State after(String fingerprint, long flushes, Map<String, Long> sequences, List<Pending> pending) {
             return new State(
@@ -48,6 +49,7 @@ final class Ledger {
                     flushes,
                     new TreeMap<>(sequences),
                     new ArrayList<>(),
+                    new TreeMap<>(),
                     new TreeMap<>(),
                     new TreeMap<>(),
                     new TreeMap<>(),
@@ -124,6 +126,11 @@ final class Ledger {
         count(state.altered(), reason);
     }
 
+    void notes(String fate, long count) {
+        changed = true;
+        state.notes().merge(fate, count, Long::sum);
+    }
+
     /** Oldest first. */
     List<Pending> pending() {
         return state.pending();
@@ -152,6 +159,7 @@ final class Ledger {
                 state.rejected(),
                 state.dropped(),
                 state.altered(),
+                state.notes(),
                 openDocuments));
         state = State.after(state.fingerprint(), state.flushes() + 1, state.sequences(), state.pending());
         changed = true;

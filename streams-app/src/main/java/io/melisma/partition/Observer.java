@@ -13,6 +13,8 @@ public interface Observer {
 
     void altered(String reason);
 
+    void notes(String fate, long count);
+
     void tokens(int seen, int unknown);
 
     void sent(Split split, int rows, int bytes);

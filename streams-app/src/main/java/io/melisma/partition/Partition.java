@@ -209,6 +209,14 @@ public final class Partition<I extends Input> implements AutoCloseable {
         }
 
         @Override
+        public void notes(String fate, long count) {
+            counts.add(() -> {
+                ledger.notes(fate, count);
+                observer.notes(fate, count);
+            });
+        }
+
+        @Override
         public void tokens(int seen, int unknown) {
             observer.tokens(seen, unknown);
         }

@@ -8,6 +8,9 @@ public interface StageContext {
     /** The record's rows are not all that it held, as a setting allows. The reason is a fixed name. */
     void altered(String reason);
 
+    /** So many of a MIDI file's notes were kept, or dropped for one reason. The fate is a fixed name. */
+    void notes(String fate, long count);
+
     /** Feeds the rate of unknown words. */
     void tokens(int seen, int unknown);
 

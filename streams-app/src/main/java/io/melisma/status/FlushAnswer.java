@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param number how many flushes this partition had answered before
  * @param sequences by split, how many batches this partition has ever sent
- * @param sent what it sent since its previous answer; the three maps of counts, by reason, cover the same time
+ * @param sent what it sent since its previous answer; the four maps of counts, by reason, cover the same time
  */
 public record FlushAnswer(
         int version,
@@ -23,6 +23,7 @@ public record FlushAnswer(
         Map<String, Long> rejected,
         Map<String, Long> dropped,
         Map<String, Long> altered,
+        Map<String, Long> notes,
         long openDocuments) {
     public static final String KEY_PREFIX = "flush/";
 

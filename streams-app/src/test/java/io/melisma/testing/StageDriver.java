@@ -26,6 +26,7 @@ public final class StageDriver<I extends Input> implements StageContext {
     public final List<Piece> pieces = new ArrayList<>();
     public final List<String> dropped = new ArrayList<>();
     public final List<String> altered = new ArrayList<>();
+    public final Map<String, Long> notes = new LinkedHashMap<>();
     public Predicate<int[]> fits = extents -> true;
     public int seenTokens;
     public int unknownTokens;
@@ -86,6 +87,11 @@ public final class StageDriver<I extends Input> implements StageContext {
     @Override
     public void altered(String reason) {
         altered.add(reason);
+    }
+
+    @Override
+    public void notes(String fate, long count) {
+        notes.merge(fate, count, Long::sum);
     }
 
     @Override

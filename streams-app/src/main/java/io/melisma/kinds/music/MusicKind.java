@@ -80,6 +80,12 @@ public final class MusicKind implements Kind<TuneInput> {
                             "velocity_offsets",
                             "%s has no velocity tokens. Leave the offsets out.".formatted(settings.vocabulary()));
         }
+        if (section.has("midi") && !(format instanceof Encoding)) {
+            throw section.error(
+                    "midi",
+                    "applies to NMT's encodings, but %s is a MidiTok tokenizer. Leave midi out."
+                            .formatted(settings.vocabulary()));
+        }
         if (settings.encodeIds()) {
             checkCanEncode(vocabulary);
         }
@@ -116,9 +122,22 @@ public final class MusicKind implements Kind<TuneInput> {
 
     @Override
     public Fit<TuneInput> fit() {
-        throw section.error(
-                "vocabulary",
-                "cannot be fitted, since token ids carry no names. Name the vocabulary file that the tokens were made"
-                        + " with.");
+        Optional<MusicVocabulary> old =
+                settings.encoding().isEmpty() && missingFiles().isEmpty()
+                        ? Optional.of(VocabularyFile.read(settings.vocabulary()))
+                        : Optional.empty();
+        if (old.isPresent() && !(old.get().format() instanceof Encoding)) {
+            throw section.error(
+                    "vocabulary",
+                    "cannot be fitted, since it is a MidiTok tokenizer. To fit on MIDI files, name a new file and an"
+                            + " encoding.");
+        }
+        Encoding encoding = settings.encoding()
+                .or(() -> old.map(MusicVocabulary::encoding))
+                .orElseThrow(() -> section.missing(
+                        "encoding",
+                        "The vocabulary does not exist yet, so say what the MIDI files are to become: remi, cp or nb"
+                                + " followed by 4, 5, 7 or 8, such as `encoding: nb8`."));
+        return new MidiFit(settings, encoding, settings.midi().rules(old));
     }
 }

@@ -1,6 +1,10 @@
 package io.melisma.kinds.music;
 
 import io.melisma.input.TuneInput;
+import io.melisma.midi.MidiTokenizer;
+import io.melisma.midi.Playback;
+import io.melisma.midi.Profile;
+import io.melisma.midi.Rules;
 import io.melisma.music.ColumnShift;
 import io.melisma.music.DeviceChoice;
 import io.melisma.music.DeviceTrial;
@@ -16,6 +20,7 @@ import io.melisma.pipeline.Fingerprint;
 import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Layout;
 import io.melisma.pipeline.Pipeline;
+import io.melisma.pipeline.Player;
 import io.melisma.pipeline.Stage;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -45,6 +50,8 @@ final class MusicPipeline implements Pipeline<TuneInput> {
     private final List<Integer> velocityOffsets;
     private final NameCodec codec;
     private final Optional<TrainedCodec> trainedCodec;
+    private final Rules midiRules;
+    private final Optional<MidiTokenizer> midiTokenizer;
     private final Devices devices;
     private final Function<Transposition, Transposer> opener;
     private volatile @Nullable Transposer transposer;
@@ -67,6 +74,8 @@ final class MusicPipeline implements Pipeline<TuneInput> {
         this.codec = new NameCodec(vocabulary);
         this.trainedCodec =
                 vocabulary.trained().filter(model -> rowIds.trained()).map(model -> new TrainedCodec(codec, model));
+        this.midiRules = settings.midi().rules(nmtVocabulary());
+        this.midiTokenizer = nmtVocabulary().map(nmt -> new MidiTokenizer(nmt, midiRules));
         this.devices = devices;
         this.opener = opener;
     }
@@ -113,7 +122,20 @@ final class MusicPipeline implements Pipeline<TuneInput> {
         if (rowIds.trained()) {
             return new TrainedStage(vocabulary, windows, transposition, this::transposer, settings.transpose(), seed);
         }
-        return new TuneStage(vocabulary, columnShift, windows, transposition, settings.transpose(), seed);
+        TuneStage tokens = new TuneStage(vocabulary, columnShift, windows, transposition, settings.transpose(), seed);
+        return midiTokenizer.isPresent() ? new MidiStage(midiTokenizer.get(), tokens) : tokens;
+    }
+
+    private Optional<MusicVocabulary> nmtVocabulary() {
+        return Optional.of(vocabulary).filter(any -> any.format() instanceof Encoding);
+    }
+
+    @Override
+    public Optional<Player> player() {
+        return nmtVocabulary()
+                .map(nmt -> new Playback(nmt, midiRules.profile()))
+                .map(playback ->
+                        new TunePlayer(vocabulary.width(), ids -> playback.score(ids, columnShift.firstFeature())));
     }
 
     @Override
@@ -130,6 +152,14 @@ final class MusicPipeline implements Pipeline<TuneInput> {
         List<String> columns = vocabulary.format().columns();
         for (int column = 0; column < columns.size(); column++) {
             fingerprint.addAll(columns.get(column), vocabulary.names(column));
+        }
+        if (nmtVocabulary()
+                .filter(nmt -> Profile.of(nmt) != midiRules.profile())
+                .isPresent()) {
+            fingerprint.add("midi.profile", midiRules.profile().label());
+        }
+        if (midiRules.keepAllNotes()) {
+            fingerprint.add("midi.keep_all_notes", "true");
         }
         if (rowIds.trained()) {
             fingerprint.addAll("encode_ids", vocabulary.trained().orElseThrow().describe());

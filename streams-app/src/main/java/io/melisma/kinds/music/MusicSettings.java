@@ -16,7 +16,8 @@ record MusicSettings(
         String firstFeature,
         int inputLength,
         boolean encodeIds,
-        Optional<Transpose> transpose) {
+        Optional<Transpose> transpose,
+        MidiSettings midi) {
     private static final int DEFAULT_INPUT_LENGTH = 1024;
     private static final int MAX_INPUT_LENGTH = 1_000_000;
     private static final int MAX_VELOCITY_OFFSETS = 16;
@@ -27,17 +28,19 @@ record MusicSettings(
     }
 
     static MusicSettings read(Section section) {
-        section.allow("vocabulary", "encoding", "first_feature", "input_length", "encode_ids", "transpose");
+        section.allow("vocabulary", "encoding", "first_feature", "input_length", "encode_ids", "transpose", "midi");
         return new MusicSettings(
                 section.path("vocabulary")
-                        .orElseThrow(() -> section.missing(
-                                "vocabulary",
-                                "Name the file, in NMT's format or MidiTok's, that the tokens were made with.")),
+                        .orElseThrow(
+                                () -> section.missing(
+                                        "vocabulary",
+                                        "Name the file, in NMT's format or MidiTok's, that the tokens were made with, or the one that `melisma vocab fit` is to write from MIDI files.")),
                 section.string("encoding").map(label -> encoding(section, label)),
                 firstFeature(section),
                 section.integer("input_length", 1, MAX_INPUT_LENGTH).orElse(DEFAULT_INPUT_LENGTH),
                 section.bool("encode_ids").orElse(false),
-                transpose(section));
+                transpose(section),
+                MidiSettings.read(section));
     }
 
     private static Encoding encoding(Section section, String label) {

@@ -76,7 +76,9 @@ class MusicKindTest {
         MusicKind waiting = Tunes.kind(folder, Path.of("later.json"), "", devices);
         assertThat(waiting.missingFiles()).containsExactly(folder.resolve("later.json"));
         assertThat(Tunes.kind(folder, NB4, "", devices).missingFiles()).isEmpty();
-        assertThatThrownBy(waiting::fit).isInstanceOf(UsageFailure.class).hasMessageContaining("ids carry no names");
+        assertThatThrownBy(waiting::fit)
+                .isInstanceOf(UsageFailure.class)
+                .hasMessageContainingAll("encoding", "is required");
     }
 
     @Test

@@ -62,8 +62,8 @@ class MusicRowsTest {
         try (Pipeline<TuneInput> pipeline = Tunes.kind(folder, vocabulary, settings, new DjlDevices())
                 .load(new Kind.Options(1, TensorForm.EXPANDED))) {
             Arrival arrival = new Arrival(new Origin("tune", null, 0, 0), split, 0);
-            Piece piece =
-                    ((TuneStage) pipeline.newStage()).cut(Tunes.tune("tune", tune), arrival, at -> hops.nextInt());
+            Piece piece = ((TuneStage) ((MidiStage) pipeline.newStage()).next())
+                    .cut(Tunes.tune("tune", tune), arrival, at -> hops.nextInt());
             batch = new StageDriver<>(pipeline).collate(List.of(piece));
         }
 

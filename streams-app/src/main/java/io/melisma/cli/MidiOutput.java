@@ -1,0 +1,39 @@
+package io.melisma.cli;
+
+import io.melisma.error.Failure;
+import io.melisma.error.UsageFailure;
+import io.melisma.midi.Score;
+import io.melisma.midi.ScoreFile;
+import io.melisma.partition.Plan;
+import io.melisma.pipeline.Player;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+
+/** What {@code consume} and {@code decode} share for {@code --format midi}. */
+record MidiOutput(Player player, Terminal terminal) {
+    static MidiOutput of(Plan<?> plan, String pipeline, Terminal terminal) {
+        return new MidiOutput(
+                plan.pipeline()
+                        .player()
+                        .orElseThrow(() -> new UsageFailure(
+                                "The ids of %s are not notes that can be played. Leave --format midi out."
+                                        .formatted(pipeline))),
+                terminal);
+    }
+
+    void write(Score score, Path file) {
+        try {
+            Files.createDirectories(Objects.requireNonNull(file.toAbsolutePath().getParent()));
+            Files.write(file, ScoreFile.bytes(score));
+        } catch (IOException e) {
+            throw new Failure(
+                    "unwritable_file", "%s cannot be written (%s). Choose another --out.".formatted(file, e), e);
+        }
+        terminal.result(file.toString());
+        if (score.notes().isEmpty()) {
+            terminal.notice("%s is silent: its ids hold no note before their end.".formatted(file));
+        }
+    }
+}
