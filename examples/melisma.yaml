@@ -40,3 +40,12 @@ pipelines:
     transpose: {variants: 2, device: auto}
     batch: {rows: 16}
     topics: {partitions: 2}
+
+  # Straight from MIDI files. `melisma consume midi --format midi --out heard` lets you hear the rows.
+  midi:
+    kind: music
+    vocabulary: midi.vocab.json # written by `melisma vocab fit midi midi`
+    encoding: remi8
+    input_length: 255
+    batch: {rows: 8}
+    topics: {partitions: 2}

@@ -45,12 +45,17 @@ final class DemoCommand implements Callable<Integer> {
             List<String> songs = List.of("songs", folder.file("songs.csv"));
             List<String> news = List.of("news", folder.file("news.en.txt"), "--target", folder.file("news.nb.txt"));
             List<String> tunes = List.of("tunes", folder.file("tunes.jsonl"));
+            List<String> midi = List.of("midi", folder.file("midi"));
             melisma(settings, List.of("vocab", "fit"), songs);
             melisma(settings, List.of("vocab", "fit"), news);
+            melisma(settings, List.of("vocab", "fit"), midi);
             try (Application application = new Application(settings, folder.resolve("state"))) {
                 terminal.notice("Sending the examples through the pipelines...");
                 CompletableFuture<Void> loaded = CompletableFuture.allOf(
-                        produce(settings, songs), produce(settings, news), produce(settings, tunes));
+                        produce(settings, songs),
+                        produce(settings, news),
+                        produce(settings, tunes),
+                        produce(settings, midi));
                 application.runUntil(CompletableFuture.anyOf(loaded, stop));
                 if (stop.isDone()) {
                     return ExitCode.SOFTWARE;
@@ -111,6 +116,7 @@ final class DemoCommand implements Callable<Integer> {
                         Settings         %s
 
                         In another terminal, try:  bin/melisma consume songs -c %4$s
+                        To hear what a model is fed:  bin/melisma consume midi --format midi --out heard -c %4$s
                         Ctrl-C stops the demo and deletes its data.""".formatted(
                         settings.connection().servers(),
                         settings.connection().registryUrl(),

@@ -17,7 +17,13 @@ final class DemoFolder implements AutoCloseable {
             "news.nb.txt",
             "news.tokenizer.json",
             "tunes.jsonl",
-            "tunes.vocab.json");
+            "tunes.vocab.json",
+            "midi/ballad.mid",
+            "midi/jig.mid",
+            "midi/lullaby.mid",
+            "midi/march.mid",
+            "midi/rock.mid",
+            "midi/waltz.mid");
 
     private final Path folder;
 
@@ -32,6 +38,7 @@ final class DemoFolder implements AutoCloseable {
             }
         }
         folder = Files.createTempDirectory("melisma-demo-");
+        Files.createDirectory(folder.resolve("midi"));
         for (String name : FILES) {
             Files.copy(examples.resolve(name), folder.resolve(name));
         }

@@ -90,7 +90,7 @@ record Token(Sort sort, int value) {
         };
     }
 
-    /** The table that holds this token. */
+    /** The table that holds this token; below 0 if the encoding lacks its feature. */
     int column(Encoding encoding) {
         String feature = switch (sort) {
             case BAR, SIGNATURE -> encoding.scheme() == Encoding.Scheme.CP ? "beat" : "type";
@@ -98,6 +98,7 @@ record Token(Sort sort, int value) {
                 sort.name().toLowerCase(Locale.ROOT);
             default -> "type";
         };
-        return encoding.isFlat() ? 0 : encoding.features().indexOf(feature);
+        int column = encoding.features().indexOf(feature);
+        return encoding.isFlat() ? Math.min(0, column) : column;
     }
 }

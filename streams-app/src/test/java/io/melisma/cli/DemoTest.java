@@ -16,6 +16,8 @@ class DemoTest {
                 .containsPattern("news, train.*\n  src_subwords int16 \\[\\d+, \\d+]")
                 .contains("tgt subwords: [CLS]")
                 .containsPattern("tunes, train.*\n  tokens uint8 \\[\\d+, 65, 8]")
+                .containsPattern("midi, train.*\n  tokens \\w+ \\[\\d+, 256]")
+                .containsPattern("from \\w+\\.mid at \\d+\n +shift [+-][1-6]")
                 .contains("Note_Pitch_");
     }
 }
