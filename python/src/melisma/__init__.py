@@ -1,1 +1,30 @@
-"""Melisma's client for trainers."""
+"""Melisma's client for trainers. Everything public is named here."""
+
+from melisma._batch import Batch, Origin
+from melisma._errors import (
+    Expired,
+    Idle,
+    PipelineChanged,
+    SequenceGap,
+    SettingsError,
+    StarvedPartition,
+    StreamError,
+)
+from melisma._producer import Producer
+from melisma._stream import TensorStream
+from melisma._vocabulary import Vocabulary
+
+__all__ = [
+    "Batch",
+    "Expired",
+    "Idle",
+    "Origin",
+    "PipelineChanged",
+    "Producer",
+    "SequenceGap",
+    "SettingsError",
+    "StarvedPartition",
+    "StreamError",
+    "TensorStream",
+    "Vocabulary",
+]

@@ -1,0 +1,75 @@
+"""One step's tensors."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from melisma._expand import expand
+
+if TYPE_CHECKING:
+    import torch
+
+
+class Origin(NamedTuple):
+    """The input record that a row was made from."""
+
+    id: str
+    source: str | None
+    partition: int
+    offset: int
+
+
+class Batch(dict[str, Any]):
+    """Tensors by name, as read-only NumPy views of the message. A `DataLoader` makes torch tensors of them.
+
+    Attributes:
+        partition: The input partition that made the batch.
+        sequence: Its number among that partition's batches of this split.
+        epoch: The epoch of all its rows.
+        rows: The first axis of every tensor.
+        origins: Row `i` came from `origins[batch["origin"][i]]`.
+        fingerprint: A hash of all that gives the ids their meaning.
+        state: The stream's state once this step is done, however far a loader has read ahead.
+    """
+
+    def __init__(self, record: Mapping[str, Any], manifest: Mapping[str, Any], state: dict[str, Any]) -> None:
+        super().__init__(record["tensors"])
+        self.partition: int = record["partition"]
+        self.sequence: int = record["sequence"]
+        self.epoch: int = record["epoch"]
+        self.rows: int = record["rows"]
+        self.origins = [Origin(o["id"], o["source"], o["partition"], o["offset"]) for o in record["origins"]]
+        self.fingerprint: str = record["fingerprint"]
+        self.state = state
+        self._manifest = manifest
+
+    def to(self, device: "torch.device | str | int", *, non_blocking: bool = False) -> "Batch":
+        """The same as torch tensors. Integers travel narrow, and become int64 on the device."""
+        import torch
+
+        tensors = {}
+        for name, values in self.items():
+            tensor = values if isinstance(values, torch.Tensor) else torch.from_numpy(_owned(values))
+            tensor = tensor.to(device, non_blocking=non_blocking)
+            tensors[name] = tensor if tensor.is_floating_point() or tensor.dtype == torch.bool else tensor.long()
+        return self._with(tensors)
+
+    def expanded(self) -> "Batch":
+        """What `tensors: expanded` would have sent, as NumPy arrays. Call it before `to`, not after."""
+        return self._with(expand({name: np.asarray(values) for name, values in self.items()}, self._manifest))
+
+    def __copy__(self) -> "Batch":
+        # A DataLoader copies a batch and then wraps the original's arrays, which torch needs aligned and writable.
+        self.update({name: _owned(values) for name, values in self.items() if isinstance(values, np.ndarray)})
+        return self._with(self)
+
+    def _with(self, tensors: Mapping[str, Any]) -> "Batch":
+        batch = Batch.__new__(Batch)
+        batch.update(tensors)
+        vars(batch).update(vars(self))
+        return batch
+
+
+def _owned(array: Any) -> Any:
+    return np.require(array, requirements=["ALIGNED", "WRITEABLE"])

@@ -1,0 +1,120 @@
+"""Kafka's partitions, read by offset.
+
+No consumer here joins a group, so none can be thrown out of one during a long step. None outlives the call or the
+iteration that opened it, since a consumer that crosses a fork never gets another message.
+"""
+
+import contextlib
+import logging
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+
+from melisma._errors import Expired, StreamError
+
+logger = logging.getLogger("melisma")
+
+_POLL_SECONDS = 0.2
+_COMMIT_SECONDS = 5.0
+_DEFAULTS = {"queued.max.messages.kbytes": 8192, "fetch.wait.max.ms": 100, "fetch.queue.backoff.ms": 10}
+_REQUIRED = {
+    "enable.auto.commit": False,
+    "enable.partition.eof": True,
+    "allow.auto.create.topics": False,
+    "auto.offset.reset": "error",
+}
+_OUT_OF_RANGE = (KafkaError._AUTO_OFFSET_RESET, KafkaError.OFFSET_OUT_OF_RANGE)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """How to reach Kafka, and for how many seconds it may fail to answer."""
+
+    settings: Mapping[str, Any]
+    timeout: float
+
+    def consumer(self, isolation: str) -> Consumer:
+        return Consumer({"logger": logger, **_DEFAULTS, **self.settings, **_REQUIRED, "isolation.level": isolation})
+
+    def watermarks(self, topic: str, partition: int) -> tuple[int, int]:
+        """The first offset, and the one after the last record, be that committed or not."""
+        deadline = time.monotonic() + self.timeout
+        with contextlib.closing(self.consumer("read_uncommitted")) as consumer:
+            while True:
+                try:
+                    low, high = consumer.get_watermark_offsets(TopicPartition(topic, partition), self.timeout)
+                    return low, high
+                except KafkaException as error:
+                    consumer.poll(_POLL_SECONDS)
+                    if time.monotonic() > deadline:
+                        raise StreamError(
+                            f"Cannot find partition {partition} of {topic} at {self.settings.get('bootstrap.servers')}"
+                            f" after {self.timeout:g} s: {error.args[0].str()}. Check the address, the credentials and"
+                            " the topic's name, and that the pipeline has been started."
+                        ) from error
+
+
+class Log:
+    """The committed records of one partition."""
+
+    def __init__(self, cluster: Cluster, topic: str, partition: int) -> None:
+        self.name = f"partition {partition} of {topic}"
+        self.partition = partition
+        self.end: int | None = None
+        """The offset at which the last `poll` found that nothing more is committed, if it did."""
+        self._cluster = cluster
+        self._topic = topic
+        self._consumer = cluster.consumer("read_committed")
+        self._progress: int | None = None
+        self._committed_at = time.monotonic()
+
+    def watermarks(self) -> tuple[int, int]:
+        return self._cluster.watermarks(self._topic, self.partition)
+
+    def seek(self, offset: int) -> None:
+        self._consumer.assign([TopicPartition(self._topic, self.partition, offset)])
+        self.end = None
+
+    def poll(self) -> Message | None:
+        """The next record, if it comes within a moment."""
+        message = self._consumer.poll(_POLL_SECONDS)
+        if message is None:
+            return None
+        error = message.error()
+        if error is None:
+            self.end = None
+            return message
+        if error.code() == KafkaError._PARTITION_EOF:
+            self.end = message.offset()
+        elif error.code() in _OUT_OF_RANGE:
+            raise self.expired()
+        elif error.fatal() or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+            raise StreamError(f"Cannot read {self.name}: {error.str()}")
+        else:
+            logger.warning("Reading %s: %s", self.name, error.str())
+        return None
+
+    def expired(self) -> Expired:
+        return Expired(
+            f"Records of {self.name} expired or were deleted before they were read. Raise `topics.retention`, and read"
+            " a later epoch or make the batches again with `melisma reset`."
+        )
+
+    def report(self, offset: int) -> None:
+        """Tells lag dashboards, now and then, how far training has come. Nothing ever reads it back."""
+        self._progress = offset
+        if time.monotonic() - self._committed_at > _COMMIT_SECONDS:
+            self._commit()
+
+    def close(self) -> None:
+        self._commit()
+        self._consumer.close()
+
+    def _commit(self) -> None:
+        if self._progress is not None:
+            with contextlib.suppress(KafkaException):
+                self._consumer.commit(offsets=[TopicPartition(self._topic, self.partition, self._progress)])
+            self._progress, self._committed_at = None, time.monotonic()

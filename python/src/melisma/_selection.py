@@ -1,0 +1,118 @@
+"""Which batches a read covers, and their one order. All of it is arithmetic on the answers to flushes.
+
+A *lane* is what one input partition sends to one output partition: every P-th of its sequences, in order.
+"""
+
+import bisect
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+
+def _lane_length(source: int, partition: int, partitions: int, sequence: int) -> int:
+    """How many batches of the lane have a lower sequence."""
+    return len(range((partition - source) % partitions, sequence, partitions))
+
+
+class _Span(NamedTuple):
+    """The sequences between two answers, and for each output partition the wanted batches before and in them."""
+
+    start: int
+    stop: int
+    before: list[int]
+    inside: list[int]
+
+
+class Bounded:
+    """The batches of one split before a flush, of one epoch or of all.
+
+    The order takes one batch from each output partition in turn, by offset, and passes over those that have no more.
+    """
+
+    def __init__(
+        self, answers: Sequence[Sequence[Mapping[str, Any]]], split: str, epoch: int | None, partitions: int
+    ) -> None:
+        self.sources = len(answers)
+        self.epoch = epoch
+        self._partitions = partitions
+        self._spans: list[list[_Span]] = []
+        self._totals: list[list[int]] = []
+        for history in answers:
+            spans, start, before = [], 0, [0] * partitions
+            for answer in history:
+                wanted = [s["batches"] for s in answer["sent"] if s["split"] == split and epoch in (None, s["epoch"])]
+                inside = [sum(batches[p] for batches in wanted) for p in range(partitions)]
+                spans.append(_Span(start, answer["sequences"][split], before, inside))
+                start, before = spans[-1].stop, [a + b for a, b in zip(before, inside, strict=True)]
+            self._spans.append(spans)
+            self._totals.append(before)
+        self._counts = [sum(lanes) for lanes in zip(*self._totals, strict=True)]
+        self.size = sum(self._counts)
+
+    def locate(self, position: int) -> tuple[int, int]:
+        """The output partition of the batch at this place in the order, and its index among those wanted there."""
+        done = 0
+        for level in sorted(set(self._counts)):
+            active = [p for p, count in enumerate(self._counts) if count >= level]
+            turns, slot = divmod(position, len(active))
+            if done + turns < level:
+                return active[slot], done + turns
+            position -= (level - done) * len(active)
+            done = level
+        raise IndexError("past the last batch")
+
+    def total(self, source: int, partition: int) -> int | None:
+        """How many batches of the lane are wanted."""
+        return self._totals[source][partition]
+
+    def wants(self, source: int, partition: int, sequence: int) -> bool | None:
+        """None where epochs are mixed between two flushes, so that only the batch itself can say."""
+        span = self._span(source, sequence)
+        if span is None or span.inside[partition] == 0:
+            return False
+        return True if span.inside[partition] == self._within(span, source, partition, span.stop) else None
+
+    def before(self, source: int, partition: int, sequence: int) -> int | None:
+        """How many wanted batches of the lane have a lower sequence. None where mixed epochs hide it."""
+        span = self._span(source, sequence)
+        if span is None:
+            return self.total(source, partition)
+        passed = self._within(span, source, partition, sequence)
+        wanted = self.wants(source, partition, sequence)
+        if wanted is None and passed:
+            return None
+        return span.before[partition] + (passed if wanted else 0)
+
+    def _span(self, source: int, sequence: int) -> _Span | None:
+        spans = self._spans[source]
+        index = bisect.bisect_right(spans, sequence, key=lambda span: span.stop)
+        return spans[index] if index < len(spans) else None
+
+    def _within(self, span: _Span, source: int, partition: int, sequence: int) -> int:
+        lane = source, partition, self._partitions
+        return _lane_length(*lane, sequence) - _lane_length(*lane, span.start)
+
+
+class Endless:
+    """Every batch that there is or will be, from each output partition in strict turn. The methods are `Bounded`'s."""
+
+    epoch = None
+    size = None
+
+    def __init__(self, sources: int, partitions: int) -> None:
+        self.sources = sources
+        self._partitions = partitions
+
+    def locate(self, position: int) -> tuple[int, int]:
+        return position % self._partitions, position // self._partitions
+
+    def total(self, source: int, partition: int) -> int | None:
+        return None
+
+    def wants(self, source: int, partition: int, sequence: int) -> bool | None:
+        return True
+
+    def before(self, source: int, partition: int, sequence: int) -> int | None:
+        return _lane_length(source, partition, self._partitions, sequence)
+
+
+Selection = Bounded | Endless

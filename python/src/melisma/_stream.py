@@ -1,0 +1,248 @@
+"""A topic of batches as a dataset."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
+
+from melisma import _torch
+from melisma._batch import Batch
+from melisma._errors import Idle, PipelineChanged, StreamError
+from melisma._log import Cluster, logger
+from melisma._reader import Reader
+from melisma._selection import Bounded, Endless, Selection
+from melisma._settings import Settings
+from melisma._status import Json, Status, require_same
+
+_SPLITS = ("train", "validation")
+_STATE_VERSION = 1
+
+
+class TensorStream(_torch.Dataset):
+    """The committed batches of a topic, in one fixed order, dealt to the ranks in turn.
+
+    Step `t` of rank `r` is batch `t * world_size + r` of that order, whatever the partitions and the loader's workers.
+    Each iteration starts at the first batch, except the one after `load_state_dict` or `Idle`. One runs at a time.
+
+    The order belongs to the topic: the same input, processed again, may come in another.
+
+    Args:
+        topic: A pipeline's `train` or `validation` topic.
+        kafka: librdkafka's properties. `group.id` only names where progress is shown.
+        schema_registry: The properties of Confluent's `SchemaRegistryClient`.
+        epoch: Read this epoch alone, and wait until a flush has ended it. With None, read all up to the latest flush
+            that is complete now, or wait for the first. Ranks of a process group agree on that flush, so all must make
+            the stream together. Ranks that have no group must load one rank's `state_dict()`.
+        follow: Never end, and need no flush. The last few batches wait until each partition has its next one.
+        rank: Default: that of `torch.distributed`, or 0.
+        world_size: Default: that of `torch.distributed`, or 1.
+        drop_remainder: Leave out the last step unless every rank has a batch for it. Evaluation can set False.
+        idle_timeout: Seconds to wait for data that does not exist yet, before `Idle`. Default: for ever.
+        timeout: Seconds to wait for the broker, or for a batch that must exist, before a `StreamError`.
+        split: Needed only if the topic's name does not end in it.
+        status_topic: Needed only if its name is not the topic's, with `status` in place of the split.
+
+    Attributes:
+        manifest: The pipeline's vocabulary sizes, special ids and tensor shapes.
+    """
+
+    def __init__(
+        self,
+        topic: str,
+        kafka: Mapping[str, Any] | None = None,
+        schema_registry: Mapping[str, Any] | None = None,
+        epoch: int | None = None,
+        follow: bool = False,
+        rank: int | None = None,
+        world_size: int | None = None,
+        *,
+        drop_remainder: bool = True,
+        idle_timeout: float | None = None,
+        timeout: float = 60.0,
+        split: str | None = None,
+        status_topic: str | None = None,
+    ) -> None:
+        prefix, _, suffix = topic.rpartition(".")
+        self._split = split or suffix
+        if self._split not in _SPLITS or not (status_topic or suffix in _SPLITS):
+            raise ValueError(f"Give `split`, train or validation, and `status_topic`: the name {topic} does not say.")
+        if epoch is not None and (follow or epoch < 0):
+            raise ValueError(f"epoch is {epoch}, but it must be 0 or more, and None with follow=True.")
+        self._rank, self._world_size = _place(rank, world_size)
+        self._topic = topic
+        self._status_topic = status_topic or f"{prefix}.status"
+        defaults = {"bootstrap.servers": "localhost:9092", "group.id": f"{topic}.trainer"}
+        self._cluster = Cluster({**defaults, **(kafka or {})}, timeout)
+        self._registry = {"url": "http://localhost:8081", **(schema_registry or {})}
+        self._epoch = None if epoch is None else int(epoch)
+        self._follow = follow
+        self._drop_remainder = drop_remainder
+        self._idle_timeout = idle_timeout
+        self._flush: list[int] | None = None
+        self._selection: Selection | None = None
+        # The first batch of the next step. In a loader's worker that is its own next step, and `_layout` says so.
+        self._position = 0
+        self._layout: list[int] | None = None
+        self._start = 0
+        self._resuming = False
+
+        with Status.read(self._cluster, self._status_topic) as status:
+            what = f"the pipeline of {topic} to start"
+            self.manifest: Json = status.wait_for(status.manifest, what, idle_timeout)
+            if epoch is None and not follow:
+                # Fixed here, before a loader makes its workers, since each of them might find another.
+                what = f"a flush of pipeline {self.manifest['pipeline']}; `melisma flush` sends one"
+                self._flush = status.wait_for(lambda: status.flushes(self.manifest) or None, what, idle_timeout)[
+                    -1
+                ].numbers
+        if self._flush is not None and self._world_size > 1 and _torch.ranks() == (self._rank, self._world_size):
+            self._flush = min(_torch.gather(self._flush))
+
+    @classmethod
+    def from_config(cls, path: str | os.PathLike[str], pipeline: str, split: str = "train", **options: Any) -> Self:
+        """Takes the topics and the connection from Melisma's settings file, and the rest as the constructor does.
+
+        Properties given as `kafka` or `schema_registry` win over the file's, and None removes one of the file's.
+        """
+        if split not in _SPLITS:
+            raise ValueError(f"split is {split!r}, but it must be train or validation.")
+        settings = Settings(path, pipeline)
+        kafka = settings.kafka("consumer", options.pop("kafka", None))
+        registry = settings.registry(options.pop("schema_registry", None))
+        return cls(
+            settings.topic(split), kafka, registry, split=split, status_topic=settings.topic("status"), **options
+        )
+
+    def __iter__(self) -> Iterator[Batch]:
+        # Not a generator, since StatefulDataLoader asks for the state between this call and the first batch.
+        if not self._resuming:
+            self._position, self._start, self._layout = 0, 0, None
+        self._resuming = False
+        worker, workers = _torch.workers()
+        if workers > 1 and self._layout is None:
+            self._position += worker * self._world_size
+            self._layout = [self._world_size, worker, workers]
+        return self._batches(self._world_size * workers)
+
+    def __len__(self) -> int:
+        """This rank's steps in a whole pass. Waits until the end is known."""
+        steps, remainder = divmod(self._size(), self._world_size)
+        return steps + (not self._drop_remainder and self._rank < remainder)
+
+    def __bool__(self) -> bool:
+        return True
+
+    @property
+    def remainder(self) -> int:
+        """How many batches of this pass are left after the last whole step. Waits until the end is known."""
+        return (self._size() - self._start) % self._world_size
+
+    def state_dict(self) -> dict[str, Any]:
+        """Where the next step begins, as plain JSON that is the same on every rank.
+
+        A loader's workers read copies of the stream, so this one stands still. Save `batch.state` then.
+        """
+        state = self._state(self._position)
+        return state if self._layout is None else {**state, "worker": list(self._layout)}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Makes the next iteration go on from a state, which may come from any number of ranks."""
+        own = self._state(0)
+        if state.get("version") != _STATE_VERSION or not own.keys() <= state.keys():
+            raise ValueError(f"This is not a TensorStream's state of version {_STATE_VERSION}.")
+        for key in ("topic", "epoch", "follow"):
+            if state[key] != own[key]:
+                raise ValueError(f"The state is of a stream with {key}={state[key]!r}, but this one has {own[key]!r}.")
+        require_same(state, own, f"Pipeline {self.manifest['pipeline']}")
+        if state.get("worker") not in (None, [self._world_size, *_torch.workers()]):
+            raise ValueError(
+                "This is the state of one of a loader's workers, and needs as many ranks and workers as before. To"
+                " change them, give the stream the `state` of the last batch that was trained on."
+            )
+        if state["flush"] != self._flush:
+            self._flush, self._selection = state["flush"], None
+        self._position = self._start = state["position"]
+        self._layout = state.get("worker")
+        self._resuming = True
+
+    def _state(self, position: int) -> Json:
+        return {
+            "version": _STATE_VERSION,
+            "topic": self._topic,
+            "fingerprint": self.manifest["fingerprint"],
+            "generation": self.manifest["generation"],
+            "epoch": self._epoch,
+            "follow": self._follow,
+            "flush": self._flush and list(self._flush),
+            "position": position,
+        }
+
+    def _batches(self, stride: int) -> Iterator[Batch]:
+        try:
+            selection = self._select()
+            reader = Reader(self._cluster, self._registry, self._topic, self._split, self.manifest, selection)
+            last = self._world_size - 1 if self._drop_remainder else self._rank
+            with contextlib.closing(reader):
+                while selection.size is None or self._position + last < selection.size:
+                    state = self._state(self._position + self._world_size)
+                    batch = reader.batch(self._position + self._rank, state, self._idle_timeout)
+                    self._position += stride
+                    yield batch
+        except (Idle, StreamError) as error:
+            if not isinstance(error, PipelineChanged):
+                self._raise_if_changed()
+            self._resuming = isinstance(error, Idle)
+            raise
+        left = selection.size - self._position
+        if left > 0 and not self._drop_remainder:
+            self._position += stride  # The ranks that had a batch in the last step are there too.
+        elif 0 < left < self._world_size and self._rank == 0:
+            logger.warning("Left out the last %d batches of %s: too few for %d ranks.", left, self._topic, last + 1)
+
+    def _raise_if_changed(self) -> None:
+        """A reset looks like expiry, a gap or silence, so it is ruled out before any of them is blamed."""
+        with Status.read(self._cluster, self._status_topic) as status:
+            status.wait_for(lambda: status, "the pipeline's status", None).require_same(self.manifest)
+
+    def _size(self) -> int:
+        size = self._select().size
+        if size is None:
+            raise TypeError("A stream with follow=True has no end.")
+        return size
+
+    def _select(self) -> Selection:
+        partitions = self.manifest["partitions"]
+        if self._follow:
+            return Endless(partitions["input"], partitions[self._split])
+        if self._selection is None:
+            with Status.read(self._cluster, self._status_topic) as status:
+                what = f"the flush that ends epoch {self._epoch} of {self._topic}; `melisma produce --epochs` sends it"
+                answers = status.wait_for(lambda: self._answers(status), what, self._idle_timeout)
+            self._selection = Bounded(answers, self._split, self._epoch, partitions[self._split])
+            if self._selection.size == 0:
+                hint = " Validation records belong to the first epoch of a load." if self._split != "train" else ""
+                logger.warning("%s has no batches for epoch=%s.%s", self._topic, self._epoch, hint)
+        return self._selection
+
+    def _answers(self, status: Status) -> list[list[Json]] | None:
+        status.require_same(self.manifest)
+        if self._epoch is None:
+            return status.answers(self._flush or [])
+        flush = status.end_of_epoch(self.manifest, self._epoch)
+        return None if flush is None else status.answers(flush.numbers)
+
+
+def _place(rank: int | None, world_size: int | None) -> tuple[int, int]:
+    group = _torch.ranks()
+    if group is None and rank is None and (world_size or int(os.environ.get("WORLD_SIZE") or 1)) > 1:
+        raise ValueError(
+            "There are several ranks, but this one is not known, so all would read the same batches. Call"
+            " torch.distributed.init_process_group() first, or give both rank and world_size."
+        )
+    if world_size is None:
+        world_size = group[1] if group else 1
+    if rank is None:
+        rank = group[0] if group and world_size > 1 else 0
+    if not 0 <= rank < world_size:
+        raise ValueError(f"rank is {rank}, but it must be from 0 to below world_size, which is {world_size}.")
+    return rank, world_size

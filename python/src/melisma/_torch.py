@@ -1,0 +1,40 @@
+"""What the stream asks of torch. Without torch it is one rank with no workers."""
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+T = TypeVar("T")
+
+if TYPE_CHECKING:
+    import torch.distributed
+    import torch.utils.data
+
+    Dataset = torch.utils.data.IterableDataset[Any]
+else:
+    try:
+        import torch.distributed
+        import torch.utils.data
+
+        Dataset = torch.utils.data.IterableDataset
+    except ModuleNotFoundError:
+        torch = None
+        Dataset = object
+
+
+def ranks() -> tuple[int, int] | None:
+    """This process's rank and the world size, if there is a process group."""
+    if torch is not None and torch.distributed.is_available() and torch.distributed.is_initialized():
+        return torch.distributed.get_rank(), torch.distributed.get_world_size()
+    return None
+
+
+def workers() -> tuple[int, int]:
+    """This loader worker's number, and how many there are."""
+    info = torch.utils.data.get_worker_info() if torch is not None else None
+    return (0, 1) if info is None else (info.id, info.num_workers)
+
+
+def gather(value: T) -> list[T]:
+    """Every rank's value. All ranks must call it."""
+    values = [value] * torch.distributed.get_world_size()
+    torch.distributed.all_gather_object(values, value)
+    return values
