@@ -1,6 +1,7 @@
 """Trains a small music transformer on the demo's tunes, under torchrun. docs/training.md shows how to run it."""
 
 import argparse
+import os
 from pathlib import Path
 
 import torch
@@ -13,6 +14,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("settings", help="the file that `melisma demo --keep` names")
 parser.add_argument("--epochs", type=int, default=4)
 parser.add_argument("--checkpoint", type=Path, help="written after each step, and resumed from if it exists")
+parser.add_argument("--init-method", default="env://", help="how the ranks find each other")
 args = parser.parse_args()
 
 
@@ -33,7 +35,9 @@ class MusicTransformer(nn.Module):
         return [head(steps) for head in self.heads]
 
 
-dist.init_process_group("gloo")
+dist.init_process_group(
+    "gloo", args.init_method, rank=int(os.environ["RANK"]), world_size=int(os.environ["WORLD_SIZE"])
+)
 torch.manual_seed(0)
 manifest = TensorStream.from_config(args.settings, "tunes", epoch=0).manifest
 model = nn.parallel.DistributedDataParallel(MusicTransformer(manifest["vocab_sizes"], manifest["input_length"]))

@@ -14,8 +14,9 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo(cluster):
-    """The demo's three pipelines, loaded as docs/training.md says: a plain load, and then more epochs."""
+    """The demo's pipelines and a packed one, loaded as docs/training.md says: a plain load, and then more epochs."""
     cluster.melisma("produce", "news", *NEWS, "--wait")
+    cluster.melisma("produce", "packed", "songs.csv", "--wait")
     for pipeline, file in (("songs", "songs.csv"), ("tunes", "tunes.jsonl")):
         cluster.melisma("produce", pipeline, file, "--wait")
         cluster.melisma("produce", pipeline, file, "--epochs", "1..2")

@@ -1,4 +1,4 @@
-# Every pipeline of the test session. `songs`, `news` and `tunes` are those of the demo.
+# Every pipeline of the test session. `songs`, `news` and `tunes` are like those of the demo.
 application_id: test
 seed: 42
 kafka:
@@ -54,6 +54,22 @@ pipelines:
     transpose: {variants: 2, device: jvm}
     batch: {rows: 16}
     topics: {partitions: 2}
+
+  packed:
+    kind: lyrics
+    targets: sequence
+    tokenizer: *songs
+    window: 80
+    batch: {rows: 4}
+    topics: {partitions: 1}
+  packed_expanded:
+    kind: lyrics
+    tensors: expanded
+    targets: sequence
+    tokenizer: *songs
+    window: 80
+    batch: {rows: 4}
+    topics: {partitions: 1}
 
   # Small enough to work out by hand.
   verse:

@@ -105,7 +105,9 @@ def test_the_remainder_is_reported_and_evaluation_can_ask_for_it(cluster, caplog
 
 def test_two_ranks_resumed_as_three_lose_and_repeat_nothing(steps):
     def rank(number, world_size):
-        return TensorStream.from_config(steps.settings, "steps", rank=number, world_size=world_size, drop_remainder=False)
+        return TensorStream.from_config(
+            steps.settings, "steps", rank=number, world_size=world_size, drop_remainder=False
+        )
 
     before = [rank(number, 2) for number in range(2)]
     first = [names(itertools.islice(stream, 4)) for stream in before]

@@ -1,4 +1,4 @@
-"""The `expanded` form of each kind's tensors, made from the compact one. A tensor that no rule names stays as it is."""
+"""The `expanded` form of each kind's tensors, made from the compact one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,15 +17,18 @@ def expand(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
 
 
 def _lyrics(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
+    if manifest.get("targets") == "sequence":
+        segment = tensors["segment"]
+        real = segment[:, :-1] != 0
+        return _shifted(tensors["tokens"], real, real & (segment[:, :-1] == segment[:, 1:]))
     return {"x": tensors["x"].astype(np.int64), "y": _one_hot(tensors["y"], manifest["vocab_size"])}
 
 
 def _sentences(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
-    wide: Tensors = {}
+    # Ids, labels, lengths and spans widen. The forms are bytes of text.
+    narrow = ("origin", "position", "src_forms")
+    wide = {name: t.astype(np.int64) for name, t in tensors.items() if t.dtype.kind in "iu" and name not in narrow}
     for side in ("src", "tgt"):
-        for name in (f"{side}_{table}{part}" for table in ("subwords", "words") for part in ("", "_length")):
-            if name in tensors:
-                wide[name] = tensors[name].astype(np.int64)
         if (columns := tensors.get(f"{side}_alignment")) is not None:
             # Without a word list the width shows only in the columns: a row's last is that of its end token, if any.
             ends = bool(manifest[f"{side}_subwords"]["end_ids"])
@@ -36,7 +39,11 @@ def _sentences(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
 def _music(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
     tokens = tensors["tokens"]
     real = np.arange(tokens.shape[1]) < tensors["length"][:, None]
-    parts = {"x": tokens[:, :-1], "y": tokens[:, 1:], "mask": real[:, :-1], "target_mask": real[:, 1:]}
+    return _shifted(tokens, real[:, :-1], real[:, 1:])
+
+
+def _shifted(tokens: NDArray[Any], mask: NDArray[Any], target_mask: NDArray[Any]) -> Tensors:
+    parts = {"x": tokens[:, :-1], "y": tokens[:, 1:], "mask": mask, "target_mask": target_mask}
     return {name: part.astype(np.int64) for name, part in parts.items()}
 
 

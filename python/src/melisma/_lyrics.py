@@ -1,15 +1,19 @@
-"""The ids of a lyrics pipeline: those of Keras's tokenizer, or hashes."""
+"""The ids of a lyrics pipeline: those of Keras's tokenizer, hashes, or subwords."""
 
 import hashlib
+import itertools
 import json
+from collections.abc import Mapping
 from typing import Any
 
+from melisma._errors import SettingsError
 from melisma._settings import Settings
+from melisma._subwords import Subwords, require_known
 
 _FILTERS = '!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~\t\n'
 
 
-class LyricsCodec:
+class KerasCodec:
     """A tokenizer file's options win over the settings, which the application checks against them."""
 
     def __init__(self, settings: Settings) -> None:
@@ -37,6 +41,8 @@ class LyricsCodec:
         self._tokens = {id: token for token, id in self._ids.items()}
         self._unknown = config.get("oov_token")
         self._unknown_id = ids.get(self._unknown)
+        packed = (settings.text("targets") or "").strip().lower() == "sequence"
+        self._end_id = max(ids.values(), default=0) + 1 if packed else None
 
     def encode(self, text: str) -> list[int]:
         if self._normalize:
@@ -52,4 +58,32 @@ class LyricsCodec:
     def decode(self, ids: list[int]) -> str:
         if self._hash_size:
             raise ValueError("Hashed ids cannot be decoded, since several tokens may share one.")
-        return self._separator.join(token for id in ids if (token := self._tokens.get(id, self._unknown)) is not None)
+        parts = []
+        for ended, run in itertools.groupby(ids, lambda id: id == self._end_id):
+            tokens = ["</s>" if ended else self._tokens.get(id, self._unknown) for id in run]
+            parts.append((" " if ended else self._separator).join(token for token in tokens if token is not None))
+        return " ".join(filter(None, parts))
+
+
+class SongSubwordCodec:
+    def __init__(self, settings: Settings, manifest: Mapping[str, Any]) -> None:
+        self._tokenizer = Subwords(settings, ("subwords",))
+        self._manifest = manifest
+
+    def encode(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text)
+
+    def decode(self, ids: list[int]) -> str:
+        require_known(ids, self._manifest["vocab_size"])
+        padding = {self._manifest["pad_id"]} - {self._manifest["end_id"]}
+        return self._tokenizer.decode([id for id in ids if id not in padding])
+
+
+def lyrics_codec(settings: Settings, manifest: Mapping[str, Any] | None) -> KerasCodec | SongSubwordCodec:
+    if settings.has("words"):
+        raise SettingsError(f"The `words` of {settings.pipeline} are not read here. Use `melisma encode`.")
+    if not settings.has("subwords"):
+        return KerasCodec(settings)
+    if manifest is None:
+        raise SettingsError("The special ids of subwords are in the manifest. Pass manifest=stream.manifest.")
+    return SongSubwordCodec(settings, manifest)

@@ -1,13 +1,13 @@
 """The ids of a sentences pipeline: words from a list, or subwords that are encoded word by word."""
 
 import itertools
-import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from melisma._errors import SettingsError
 from melisma._settings import Settings
+from melisma._subwords import Subwords, require_known
 
 _SPECIALS = ["<pad>", "<s>", "</s>", "<unk>"]
 _UNKNOWN = 3
@@ -49,29 +49,24 @@ class WordCodec:
         return [self._ids.get(word, _UNKNOWN) for word, _ in self._splitter.split(text)]
 
     def decode(self, ids: list[int]) -> str:
-        _require_known(ids, len(self._words))
+        require_known(ids, len(self._words))
         return " ".join(self._words[id] for id in ids if id >= _UNKNOWN)
 
 
 class SubwordCodec:
-    def __init__(self, file: Path, splitter: _Splitter, table: Mapping[str, Any]) -> None:
-        from tokenizers import Tokenizer
-
-        definition = json.loads(file.read_bytes()) | dict.fromkeys(("truncation", "padding"))
-        definition["model"].pop("dropout", None)
-        self._tokenizer = Tokenizer.from_str(json.dumps(definition)).compile()
-        _drop_leading_space([definition.get("normalizer"), definition.get("pre_tokenizer")])
-        self._as_is = Tokenizer.from_str(json.dumps(definition)).compile()
-        self._splitter = splitter
+    def __init__(self, settings: Settings, section: tuple[str, ...], table: Mapping[str, Any]) -> None:
+        self._tokenizer = Subwords(settings, section)
+        self._as_is = Subwords(settings, section, leading_space=False)
+        self._splitter = _Splitter(settings)
         self._table = table
 
     def encode(self, text: str) -> list[int]:
         ids = list(self._table["start_ids"])
-        marker = _plain_ids(self._tokenizer, _MARKER)
+        marker = self._tokenizer.encode(_MARKER)
         for word, gap in self._splitter.split(text):
             spaced = " " * gap + word
-            marked = _plain_ids(self._tokenizer, _MARKER + spaced)
-            own = marked[len(marker) :] if marked[: len(marker)] == marker else _plain_ids(self._as_is, spaced)
+            marked = self._tokenizer.encode(_MARKER + spaced)
+            own = marked[len(marker) :] if marked[: len(marker)] == marker else self._as_is.encode(spaced)
             is_separator = self._splitter.joined and word == _SEPARATOR
             ids += [self._table["separator_id"]] if is_separator else own or [self._table["unknown_id"]]
         ids += self._table["end_ids"]
@@ -80,11 +75,11 @@ class SubwordCodec:
         return ids
 
     def decode(self, ids: list[int]) -> str:
-        _require_known(ids, self._table["size"])
+        require_known(ids, self._table["size"])
         frame = {self._table["pad_id"], *self._table["start_ids"], *self._table["end_ids"]}
         runs = itertools.groupby(ids, lambda id: id == self._table["separator_id"])
         sentences = [[id for id in run if id not in frame] for is_separator, run in runs if not is_separator]
-        texts = [self._tokenizer.decode(each, skip_special_tokens=False).strip() for each in sentences if each]
+        texts = [self._tokenizer.decode(each).strip() for each in sentences if each]
         return (f" {_SEPARATOR} " if self._splitter.joined else " ").join(texts)
 
 
@@ -102,36 +97,10 @@ def sentence_codec(
         raise SettingsError(f"{settings.pipeline} has no ids in a tensor '{tensor}', only in: {', '.join(sections)}.")
     section = sections[tensor]
     if section[-1] == "words":
+        if settings.text(*section, "type") != "random":
+            raise SettingsError(f"Only a word list of `type: random` is read here. For {tensor}, use `melisma encode`.")
         folder = settings.file.parent / (settings.text(*section, "data_dir") or "")
         return WordCodec(folder / (settings.text(*section, "vocab_file") or ""), _Splitter(settings))
     if manifest is None:
         raise SettingsError(f"The special ids of {tensor} are in the manifest. Pass manifest=stream.manifest.")
-    file = settings.path(*section, "tokenizer")
-    if not file.exists():
-        from huggingface_hub import hf_hub_download
-
-        revision = settings.text(*section, "revision") or settings.text("subwords", "revision")
-        file = Path(hf_hub_download(settings.text(*section, "tokenizer") or "", "tokenizer.json", revision=revision))
-    return SubwordCodec(file / "tokenizer.json" if file.is_dir() else file, _Splitter(settings), manifest[tensor])
-
-
-def _plain_ids(tokenizer: Any, text: str) -> list[int]:
-    return list(tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
-
-
-def _drop_leading_space(steps: list[Any]) -> None:
-    for step in filter(None, steps):
-        if step["type"] == "ByteLevel":
-            step["add_prefix_space"] = False
-        elif step["type"] == "Metaspace":
-            step.pop("add_prefix_space", None)
-            step["prepend_scheme"] = "never"
-        elif step["type"] == "Prepend":
-            step["prepend"] = ""
-        _drop_leading_space(step.get("normalizers", []) + step.get("pretokenizers", []))
-
-
-def _require_known(ids: list[int], size: int) -> None:
-    for id in ids:
-        if not 0 <= id < size:
-            raise ValueError(f"The id {id} is not in the vocabulary, whose ids run from 0 to {size - 1}.")
+    return SubwordCodec(settings, section, manifest[tensor])

@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from melisma._errors import SettingsError
-from melisma._lyrics import LyricsCodec
+from melisma._lyrics import lyrics_codec
 from melisma._music import MusicCodec
 from melisma._sentences import sentence_codec
 from melisma._settings import Settings
@@ -47,7 +47,7 @@ class Vocabulary:
         try:
             match (settings.text("kind") or "").strip().lower():
                 case "lyrics":
-                    return cls(LyricsCodec(settings))
+                    return cls(lyrics_codec(settings, manifest))
                 case "music":
                     return cls(MusicCodec(settings))
                 case _:

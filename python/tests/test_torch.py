@@ -1,0 +1,160 @@
+"""Loaders, real ranks, and the examples."""
+
+import contextlib
+import itertools
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+import torch
+from torch.utils.data import DataLoader
+from torchdata.stateful_dataloader import StatefulDataLoader
+
+from cluster import EXAMPLES, PATIENCE, ROOT
+from crafted import Crafted, names
+from melisma import Batch, TensorStream
+
+ENVIRONMENT = os.environ | {
+    "PYTHONPATH": str(ROOT / "python/src"),
+    "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1",
+    "OMP_NUM_THREADS": "1",
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+}
+
+
+@contextlib.contextmanager
+def started(*command, **options):
+    process = subprocess.Popen(
+        command, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True, start_new_session=True, **options
+    )
+    with process:
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGTERM)
+
+
+def python(*arguments, **options):
+    with started(sys.executable, *arguments, **options) as process:
+        output, _ = process.communicate(timeout=2 * PATIENCE)
+    assert process.returncode == 0, output
+    return output
+
+
+def torchrun(folder, *arguments):
+    """Two ranks, which meet in files: torch's TCP store would listen on every interface."""
+    folder = Path(tempfile.mkdtemp(dir=folder))
+    arguments += ("--init-method", (folder / "ranks").as_uri())
+    meeting = ["--rdzv-backend=c10d", f"--rdzv-endpoint={folder / 'store'}", "--rdzv-conf=store_type=file"]
+    return python("-m", "torch.distributed.run", *meeting, "--local-addr=127.0.0.1", "--nproc-per-node=2", *arguments)
+
+
+def losses(output):
+    return [float(loss) for loss in re.findall(r"epoch \d+: loss (\S+)", output)]
+
+
+@pytest.fixture(scope="module")
+def seven(cluster):
+    return Crafted(cluster).send([0, 0, 0, 1, 0, 0, 0]).flush()
+
+
+@pytest.mark.filterwarnings("error:The given NumPy array")
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_loader_gives_the_same_order_with_any_number_of_workers(seven, workers):
+    stream = seven.stream()
+    assert names(stream) == seven.order()  # So librdkafka has run in this process before it forks.
+    batches = list(DataLoader(stream, batch_size=None, num_workers=workers))
+
+    assert names(batches) == [tuple(batch["x"][0].tolist()) for batch in batches] == seven.order()
+    assert all(isinstance(batch, Batch) and isinstance(batch["x"], torch.Tensor) for batch in batches)
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_stateful_loader_resumes_at_every_step(seven, workers):
+    def new():
+        return StatefulDataLoader(seven.stream(rank=1, world_size=2), batch_size=None, num_workers=workers)
+
+    loader, whole = new(), seven.order()[1::2]
+    batches = iter(loader)
+    states = [loader.state_dict()] + [loader.state_dict() for _ in batches]
+    assert len(states) == 4
+    for step, state in enumerate(states):
+        loader = new()
+        loader.load_state_dict(state)
+        assert names(loader) == whole[step:]
+    assert names(loader) == whole
+
+
+def test_a_batchs_state_resumes_with_other_ranks_and_workers(seven):
+    _, second = itertools.islice(DataLoader(seven.stream(), batch_size=None, num_workers=2), 2)
+    stream = seven.stream(rank=1, world_size=2)
+    stream.load_state_dict(second.state)
+
+    assert names(DataLoader(stream, batch_size=None, num_workers=2)) == seven.order()[3::2]
+
+
+def test_a_workers_state_is_refused_with_another_number_of_ranks(seven):
+    loader = StatefulDataLoader(seven.stream(), batch_size=None, num_workers=2)
+    next(iter(loader))
+    other = StatefulDataLoader(seven.stream(rank=0, world_size=2), batch_size=None, num_workers=2)
+    other.load_state_dict(loader.state_dict())
+    with pytest.raises(ValueError, match="as many ranks and workers as before"):
+        names(other)
+
+
+def test_to_widens_ids_and_keeps_floats(steps):
+    batch = next(iter(TensorStream.from_config(steps.settings, "steps")))
+    moved = batch.to("cpu")
+
+    assert {tensor.dtype for tensor in moved.values()} == {torch.int64}
+    assert (moved["x"].tolist(), moved.origins) == (batch["x"].tolist(), batch.origins)
+    assert batch.expanded().to("cpu")["y"].dtype == torch.float32
+
+
+def test_two_real_ranks_agree_on_the_end_of_skewed_partitions(steps, tmp_path):
+    torchrun(tmp_path, Path(__file__).with_name("ddp_rank.py"), steps.settings, tmp_path)
+
+    first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2))
+    order = [list(name) for name in names(TensorStream.from_config(steps.settings, "steps", epoch=0))]
+    whole = len(order) // 2 * 2
+    assert sum(partition == order[-1][0] for partition, _ in order) > len(order) / 2
+    assert (first["seen"], second["seen"]) == (order[0:whole:2], order[1:whole:2])
+    assert first["state"] == second["state"]
+
+
+def test_the_lyrics_example_learns_and_writes_a_verse(demo):
+    output = python(EXAMPLES / "train_lyrics.py", demo.settings, "--epochs=3")
+
+    first, _, last = losses(output)
+    assert last < 0.7 * first
+    assert [len(line.split()) for line in output.splitlines()[3:]] == [8] * 4
+
+
+def test_the_music_example_learns_under_torchrun_and_resumes(demo, tmp_path):
+    def train(epochs):
+        arguments = demo.settings, f"--epochs={epochs}", f"--checkpoint={tmp_path / 'music.pt'}"
+        return losses(torchrun(tmp_path, EXAMPLES / "train_music.py", *arguments))
+
+    first, second = train(2)
+    (third,) = train(3)
+    assert third < second < first
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        [sys.executable, EXAMPLES / "plain_consumer.py"],
+        ["java", "-cp", ROOT / "streams-app/target/lib/*", EXAMPLES / "PlainConsumer.java"],
+    ],
+    ids=["python", "java"],
+)
+def test_a_consumer_without_this_package_reads_the_tensors(steps, command):
+    with started(*command, steps.kafka["bootstrap.servers"], steps.registry["url"], "steps-out") as process:
+        assert any(re.fullmatch(r"\d/\d+ x int16 \[4, 2, 1]\n", line.lower()) for line in process.stdout)
