@@ -57,17 +57,10 @@ pipelines:
 
   packed:
     kind: lyrics
-    targets: sequence
-    tokenizer: *songs
-    window: 80
-    batch: {rows: 4}
-    topics: {partitions: 1}
-  packed_expanded:
-    kind: lyrics
     tensors: expanded
     targets: sequence
     tokenizer: *songs
-    window: 80
+    window: 200
     batch: {rows: 4}
     topics: {partitions: 1}
 

@@ -65,7 +65,7 @@ def test_a_reset_is_named_instead_of_the_expiry_that_it_looks_like(cluster):
 def test_a_partition_without_its_batches_is_starved(cluster, follow):
     crafted = Crafted(cluster).send([0] * 12, lose=lambda partition, sequence: partition == 1 and sequence > 1).flush()
     with pytest.raises(StarvedPartition, match=f"partition 1 of {crafted.topic} is starved.*records were lost"):
-        names(crafted.stream(follow=follow, timeout=3))
+        names(crafted.stream(follow=follow, timeout=5))
 
 
 @pytest.mark.parametrize(("key", "problem"), [("mine", "not a batch of this pipeline"), ("0/0", "Cannot decode")])

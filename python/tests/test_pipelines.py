@@ -10,7 +10,7 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 from cluster import NEWS, PATIENCE
 from melisma import Producer, StreamError, TensorStream, Vocabulary
 
-FILES = {"songs": ["songs.csv"], "packed": ["songs.csv"], "news": NEWS, "tunes": ["tunes.jsonl"]}
+FILES = {"songs": ["songs.csv"], "news": NEWS, "tunes": ["tunes.jsonl"]}
 
 
 def stream(cluster, pipeline, split="train", **options):
@@ -44,6 +44,20 @@ def test_expanded_equals_what_an_expanded_pipeline_sends(demo, pipeline):
         assert mine.keys() == sent.keys() == sent.expanded().keys()
         for name in sent:
             np.testing.assert_array_equal(mine[name], sent[name], name, strict=True)
+
+
+def test_packed_rows_expand_as_the_pipeline_expands_them(demo):
+    # Which songs share a row may differ between two pipelines, so one that sends both forms is compared with itself.
+    packed = stream(demo, "packed", epoch=0)
+    packed.manifest["form"] = "compact"
+    batches = list(packed)
+
+    assert max(batch["segment"].max() for batch in batches) > 1
+    for batch in batches:
+        sent = {name: batch.pop(name) for name in ("x", "y", "mask", "target_mask")}
+        for name, values in sent.items():
+            np.testing.assert_array_equal(batch.expanded()[name], values, name, strict=True)
+    assert Vocabulary.from_config(demo.settings, "packed").decode([packed.manifest["end_id"]]) == "</s>"
 
 
 def test_tensors_are_views_of_one_message_and_the_manifest_describes_them(demo):
@@ -101,7 +115,7 @@ def test_the_producer_loses_nothing_in_silence(cluster):
 
 
 @pytest.mark.parametrize(
-    ("pipeline", "tensor"), [("packed", "tokens"), ("news", "src_words"), ("news", "tgt_subwords"), ("tunes", "tokens")]
+    ("pipeline", "tensor"), [("songs", "x"), ("news", "src_words"), ("news", "tgt_subwords"), ("tunes", "tokens")]
 )
 def test_the_vocabulary_agrees_with_encode_and_decode(demo, pipeline, tensor):
     source = stream(demo, pipeline, epoch=0)

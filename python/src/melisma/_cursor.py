@@ -43,7 +43,7 @@ class Cursor:
     def take(self, index: int, patience: float) -> Message:
         """Raises `Silence` after `patience` seconds without a record."""
         if not self._counts:
-            self._seek(index, patience)
+            self._seek(index, max(patience, self.log.timeout))
         while True:
             message = self._next(patience)
             if message is not None and self._pass(message) and sum(self._counts) > index:

@@ -17,6 +17,8 @@ def expand(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
 
 
 def _lyrics(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
+    if "x" not in tensors and "tokens" not in tensors:
+        return {}  # Vectors without ids.
     if manifest.get("targets") == "sequence":
         segment = tensors["segment"]
         real = segment[:, :-1] != 0
@@ -29,6 +31,8 @@ def _sentences(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
     narrow = ("origin", "position", "src_forms")
     wide = {name: t.astype(np.int64) for name, t in tensors.items() if t.dtype.kind in "iu" and name not in narrow}
     for side in ("src", "tgt"):
+        if f"{side}_words" in wide and manifest[f"{side}_words"].get("type") == "opennmt":
+            wide[f"{side}_words"] = wide[f"{side}_words"][..., None]
         if (columns := tensors.get(f"{side}_alignment")) is not None:
             # Without a word list the width shows only in the columns: a row's last is that of its end token, if any.
             ends = bool(manifest[f"{side}_subwords"]["end_ids"])

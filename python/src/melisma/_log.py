@@ -63,6 +63,7 @@ class Log:
     def __init__(self, cluster: Cluster, topic: str, partition: int) -> None:
         self.name = f"partition {partition} of {topic}"
         self.partition = partition
+        self.timeout = cluster.timeout
         self.end: int | None = None
         """The offset at which the last `poll` found that nothing more is committed, if it did."""
         self._cluster = cluster

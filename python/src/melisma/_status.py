@@ -41,9 +41,8 @@ def require_same(expected: Mapping[str, Any], found: Mapping[str, Any], where: s
 class Status:
     """The latest value of each key, in the order in which they were written."""
 
-    def __init__(self, log: Log, timeout: float) -> None:
+    def __init__(self, log: Log) -> None:
         self._log = log
-        self._timeout = timeout
         self._records: dict[str, Json] = {}
 
     @classmethod
@@ -52,7 +51,7 @@ class Status:
         with contextlib.closing(Log(cluster, topic, 0)) as log:
             log.watermarks()
             log.seek(OFFSET_BEGINNING)
-            yield cls(log, cluster.timeout)
+            yield cls(log)
 
     def wait_for(self, find: Callable[[], T | None], what: str, patience: float | None) -> T:
         """Reads to the end, and then on, until `find` gives something."""
@@ -70,7 +69,7 @@ class Status:
                 changed = False
                 if patience is not None and now - started > patience:
                     raise Idle(f"Waited {patience:g} s for {what}.")
-            if now - heard > self._timeout:
+            if now - heard > self._log.timeout:
                 self._log.watermarks()  # Silence from a broker that is gone is not idleness.
                 heard = now
             if now - noticed > _NOTICE_SECONDS:

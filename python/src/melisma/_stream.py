@@ -92,9 +92,8 @@ class TensorStream(_torch.Dataset):
             if epoch is None and not follow:
                 # Fixed here, before a loader makes its workers, since each of them might find another.
                 what = f"a flush of pipeline {self.manifest['pipeline']}; `melisma flush` sends one"
-                self._flush = status.wait_for(lambda: status.flushes(self.manifest) or None, what, idle_timeout)[
-                    -1
-                ].numbers
+                flushes = status.wait_for(lambda: status.flushes(self.manifest) or None, what, idle_timeout)
+                self._flush = flushes[-1].numbers
         if self._flush is not None and self._world_size > 1 and _torch.ranks() == (self._rank, self._world_size):
             self._flush = min(_torch.gather(self._flush))
 
