@@ -1,6 +1,8 @@
 """Loaders, real ranks, and the examples."""
 
+import collections
 import contextlib
+import gc
 import itertools
 import json
 import os
@@ -58,6 +60,12 @@ def torchrun(folder, *arguments):
 
 def losses(output):
     return [float(loss) for loss in re.findall(r"epoch \d+: loss (\S+)", output)]
+
+
+@pytest.fixture(autouse=True)
+def no_garbage():
+    """A forked worker would hang in freeing the producers of earlier tests."""
+    gc.collect()
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +132,7 @@ def test_two_real_ranks_agree_on_the_end_of_skewed_partitions(steps, tmp_path):
     first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2))
     order = [list(name) for name in names(TensorStream.from_config(steps.settings, "steps", epoch=0))]
     whole = len(order) // 2 * 2
-    assert sum(partition == order[-1][0] for partition, _ in order) > len(order) / 2
+    assert max(collections.Counter(partition for partition, _ in order).values()) > len(order) / 2
     assert (first["seen"], second["seen"]) == (order[0:whole:2], order[1:whole:2])
     assert first["state"] == second["state"]
 

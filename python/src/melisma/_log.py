@@ -6,6 +6,7 @@ iteration that opened it, since a consumer that crosses a fork never gets anothe
 
 import contextlib
 import logging
+import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,6 +28,9 @@ _REQUIRED = {
     "auto.offset.reset": "error",
 }
 _OUT_OF_RANGE = (KafkaError._AUTO_OFFSET_RESET, KafkaError.OFFSET_OUT_OF_RANGE)
+
+# Closing or freeing a consumer after a fork would wait for threads that stayed behind.
+_inherited: list[Consumer] = []
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,7 @@ class Log:
         """The offset at which the last `poll` found that nothing more is committed, if it did."""
         self._cluster = cluster
         self._topic = topic
+        self._process = os.getpid()
         self._consumer = cluster.consumer("read_committed")
         self._progress: int | None = None
         self._committed_at = time.monotonic()
@@ -111,6 +116,9 @@ class Log:
             self._commit()
 
     def close(self) -> None:
+        if os.getpid() != self._process:
+            _inherited.append(self._consumer)
+            return
         self._commit()
         self._consumer.close()
 
