@@ -5,6 +5,7 @@ import io.melisma.config.PipelineSettings;
 import io.melisma.config.Settings;
 import io.melisma.error.Failure;
 import io.melisma.error.UsageFailure;
+import io.melisma.partition.Job;
 import io.melisma.partition.Plan;
 import io.melisma.settings.Units;
 import io.melisma.status.StatusJson;
@@ -51,26 +52,26 @@ final class CheckCommand implements Callable<Integer> {
 
     private void check(PipelineSettings pipeline) {
         Terminal terminal = main.terminal();
-        try (Plan<?> plan = Vocabularies.load(pipeline)) {
-            plan.pipeline().prepare();
-            Budget budget = plan.budget();
+        try (Job job = Vocabularies.loadJob(pipeline)) {
+            String device = job.prepare().map(", device "::concat).orElse("");
             terminal.result("%s: ok (%s, fingerprint %s%s)"
-                    .formatted(
-                            plan.name(),
-                            plan.kind().name(),
-                            plan.fingerprint(),
-                            plan.pipeline().device().map(", device "::concat).orElse("")));
-            terminal.result("  batches of up to %s and %s; shuffled %s at a time"
-                    .formatted(
-                            Terminal.count(budget.rows(), "row"),
-                            Units.formatBytes(budget.isRagged() ? budget.bytes() : budget.plannedBytes()),
-                            Terminal.count(plan.shuffle().rows(), "row")));
-            plan.tensorTypes()
-                    .forEach(tensor ->
-                            terminal.result("  %s %s %s".formatted(tensor.name(), tensor.dtype(), tensor.shape())));
-            terminal.result("  " + new String(StatusJson.write(plan.pipeline().manifest()), StandardCharsets.UTF_8));
-            deviceTest.ifPresent(batches ->
-                    plan.pipeline().testDevice(budget.rows(), batches, line -> terminal.result("  " + line)));
+                    .formatted(job.name(), pipeline.kind().name(), job.fingerprint(), device));
+            if (job instanceof Plan<?> plan) {
+                Budget budget = plan.budget();
+                terminal.result("  batches of up to %s and %s; shuffled %s at a time"
+                        .formatted(
+                                Terminal.count(budget.rows(), "row"),
+                                Units.formatBytes(budget.isRagged() ? budget.bytes() : budget.plannedBytes()),
+                                Terminal.count(plan.shuffle().rows(), "row")));
+                plan.tensorTypes()
+                        .forEach(tensor ->
+                                terminal.result("  %s %s %s".formatted(tensor.name(), tensor.dtype(), tensor.shape())));
+            }
+            terminal.result("  " + new String(StatusJson.write(job.details()), StandardCharsets.UTF_8));
+            if (job instanceof Plan<?> plan && deviceTest.isPresent()) {
+                plan.pipeline()
+                        .testDevice(plan.budget().rows(), deviceTest.get(), line -> terminal.result("  " + line));
+            }
         }
     }
 }

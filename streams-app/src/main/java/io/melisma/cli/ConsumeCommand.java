@@ -1,28 +1,33 @@
 package io.melisma.cli;
 
-import io.melisma.client.Batches;
 import io.melisma.client.Cluster;
+import io.melisma.client.OutputTopic;
 import io.melisma.client.Topics;
 import io.melisma.config.PipelineSettings;
 import io.melisma.config.Settings;
 import io.melisma.error.UsageFailure;
 import io.melisma.input.Split;
 import io.melisma.partition.Plan;
-import io.melisma.pipeline.StampedBatch;
+import io.melisma.pipeline.StampedAnnotation;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-@Command(name = "consume", description = "Read a pipeline's committed batches, from the start to the current end.")
+@Command(
+        name = "consume",
+        description = "Read a pipeline's committed batches or annotations, from the start to the current end.")
 final class ConsumeCommand implements Runnable {
     enum Format {
         TEXT,
         JSONL,
+        CONLLU,
         NPZ,
         MIDI
     }
@@ -34,13 +39,13 @@ final class ConsumeCommand implements Runnable {
     private String name;
 
     @Option(names = "--split", paramLabel = "train|validation", description = "Default: train.")
-    private Split split = Split.TRAIN;
+    private Optional<Split> split = Optional.empty();
 
     @Option(
             names = "--format",
-            paramLabel = "text|jsonl|npz|midi",
+            paramLabel = "text|jsonl|conllu|npz|midi",
             description =
-                    "Words and notes (default), one JSON object a batch, one NumPy file a batch, or one MIDI file a row.")
+                    "Words and notes (default), one JSON object a line, CoNLL-U for annotations, one NumPy file a batch, or one MIDI file a row.")
     private Format format = Format.TEXT;
 
     @Option(names = "--out", paramLabel = "DIR", description = "The folder for the files of --format npz or midi.")
@@ -49,7 +54,7 @@ final class ConsumeCommand implements Runnable {
     @Option(names = "--follow", description = "Keep reading as batches are committed.")
     private boolean follow;
 
-    @Option(names = "--limit", paramLabel = "N", description = "Stop after this many batches.")
+    @Option(names = "--limit", paramLabel = "N", description = "Stop after this many batches or annotations.")
     private long limit = Long.MAX_VALUE;
 
     @Override
@@ -63,7 +68,15 @@ final class ConsumeCommand implements Runnable {
         if (limit < 1) {
             throw new UsageFailure("--limit must be 1 or more, but is %d.".formatted(limit));
         }
+        if (!pipeline.makesBatches()) {
+            readAnnotations(settings, pipeline);
+            return;
+        }
         switch (format) {
+            case CONLLU ->
+                throw new UsageFailure(
+                        "--format conllu is for a decode pipeline, but %s makes batches. Choose another format."
+                                .formatted(name));
             case JSONL ->
                 read(settings, pipeline, new JsonLinesFormat(main.terminal().out()));
             case NPZ -> read(settings, pipeline, new NpzFormat(out.orElseThrow(), main.terminal()));
@@ -82,25 +95,52 @@ final class ConsumeCommand implements Runnable {
     }
 
     private void read(Settings settings, PipelineSettings pipeline, BatchFormat writer) {
+        Split chosen = split.orElse(Split.TRAIN);
+        if (copy(settings, pipeline, topics -> OutputTopic.batches(topics, chosen), writer::write) == 0) {
+            main.terminal()
+                    .notice(
+                            "There is no %s batch yet. Rows wait in a pool until it is full or idle; `melisma flush %s` emits them."
+                                    .formatted(chosen.label(), name));
+        }
+    }
+
+    private void readAnnotations(Settings settings, PipelineSettings pipeline) {
+        Terminal terminal = main.terminal();
+        Function<StampedAnnotation, String> writer = switch (format) {
+            case TEXT -> AnnotationFormats::text;
+            case JSONL -> AnnotationFormats::json;
+            case CONLLU -> AnnotationFormats::conllu;
+            default ->
+                throw new UsageFailure("%s makes annotations. Use --format text, jsonl or conllu.".formatted(name));
+        };
+        if (split.isPresent()) {
+            throw new UsageFailure("%s makes annotations, and has no splits. Leave out --split.".formatted(name));
+        }
+        boolean escapes = format == Format.TEXT || (format == Format.CONLLU && terminal.interactive());
+        Consumer<String> print = escapes ? terminal::result : terminal.out()::println;
+        if (copy(settings, pipeline, OutputTopic::annotations, found -> print.accept(writer.apply(found))) == 0) {
+            terminal.notice(
+                    "There is no annotation yet. `melisma errors %s` lists any rejected predictions.".formatted(name));
+        }
+    }
+
+    /** Writes the topic's values, and returns how many there were. */
+    private <T> long copy(
+            Settings settings, PipelineSettings pipeline, Function<Topics, OutputTopic<T>> source, Consumer<T> writer) {
         AtomicLong count = new AtomicLong();
-        Predicate<StampedBatch> reader = batch -> {
-            writer.write(batch);
+        Predicate<T> reader = value -> {
+            writer.accept(value);
             // An error on standard output is a reader such as `head` that has had enough.
             return count.incrementAndGet() < limit && !main.terminal().out().checkError();
         };
         try (Cluster cluster = Cluster.connect(settings.connection())) {
-            Batches batches = new Batches(Topics.existing(cluster, pipeline), split);
+            OutputTopic<T> topic = source.apply(Topics.existing(cluster, pipeline));
             if (follow) {
-                batches.follow(reader);
+                topic.follow(reader);
             } else {
-                batches.readToEnd(reader);
+                topic.readToEnd(reader);
             }
         }
-        if (count.get() == 0) {
-            main.terminal()
-                    .notice(
-                            "There is no %s batch yet. Rows wait in a pool until it is full or idle; `melisma flush %s` emits them."
-                                    .formatted(split.label(), name));
-        }
+        return count.get();
     }
 }

@@ -1,12 +1,14 @@
 package io.melisma.cli;
 
-import io.melisma.input.Split;
 import io.melisma.midi.NoteCounts;
+import io.melisma.pipeline.StampedAnnotation;
 import io.melisma.status.FlushAnswer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /** Says what a pipeline's partitions did since their previous flush. */
@@ -14,18 +16,22 @@ final class FlushReport {
     private FlushReport() {}
 
     static void print(List<FlushAnswer> answers, Terminal terminal) {
-        for (Split split : Split.values()) {
+        Set<String> outputs = new TreeSet<>();
+        answers.forEach(answer -> outputs.addAll(answer.sequences().keySet()));
+        for (String output : outputs) {
             List<FlushAnswer.Sent> sent = answers.stream()
                     .flatMap(answer -> answer.sent().stream())
-                    .filter(entry -> entry.split().equals(split.label()))
+                    .filter(entry -> entry.split().equals(output))
                     .toList();
             long rows = sent.stream().mapToLong(FlushAnswer.Sent::rows).sum();
             long batches = sent.stream()
                     .flatMap(entry -> entry.batches().stream())
                     .mapToLong(Long::longValue)
                     .sum();
-            terminal.result("Committed to %s: %s in %s."
-                    .formatted(split.label(), Terminal.count(rows, "row"), Terminal.count(batches, "batch")));
+            String amount = output.equals(StampedAnnotation.OUTPUT)
+                    ? Terminal.count(rows, "annotation")
+                    : Terminal.count(rows, "row") + " in " + Terminal.count(batches, "batch");
+            terminal.result("Committed to %s: %s.".formatted(output, amount));
         }
         printPadding(answers, terminal);
         printCounts("Rejected", answers, FlushAnswer::rejected, terminal);

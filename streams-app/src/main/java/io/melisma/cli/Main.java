@@ -6,6 +6,7 @@ import io.melisma.djl.DjlTokenizers;
 import io.melisma.djl.Offline;
 import io.melisma.download.Hub;
 import io.melisma.download.Publishers;
+import io.melisma.kinds.decode.DecodeKind;
 import io.melisma.kinds.lyrics.LyricsKind;
 import io.melisma.kinds.music.MusicKind;
 import io.melisma.kinds.sentences.SentencesKind;
@@ -107,6 +108,7 @@ public final class Main {
         kinds.put(
                 "sentences", section -> new SentencesKind(section, new DjlTokenizers(new Hub(terminal.environment()))));
         kinds.put("music", section -> new MusicKind(section, new DjlDevices()));
+        kinds.put("decode", DecodeKind::new);
         return Settings.read(path, terminal.environment(), kinds);
     }
 

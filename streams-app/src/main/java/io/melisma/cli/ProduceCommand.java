@@ -11,6 +11,7 @@ import io.melisma.config.PipelineSettings;
 import io.melisma.config.Settings;
 import io.melisma.config.Topic;
 import io.melisma.error.Failure;
+import io.melisma.error.UsageFailure;
 import io.melisma.input.Input;
 import io.melisma.input.Split;
 import java.nio.file.Path;
@@ -70,12 +71,15 @@ final class ProduceCommand implements Callable<Integer> {
         Settings settings = main.settings();
         PipelineSettings pipeline = settings.pipeline(name);
         Duration timeout = patience.duration();
+        if (epochs.isPresent() && !pipeline.makesBatches()) {
+            throw new UsageFailure("--epochs repeats training records, and %s has none. Leave it out.".formatted(name));
+        }
         try (Cluster cluster = Cluster.connect(settings.connection())) {
             Topics topics = Topics.ensure(cluster, pipeline);
             try (FileOptions.Result read =
                             files.read(pipeline, paths, InputSender.largestValue(topics), main.terminal());
                     InputSender sender = new InputSender(topics)) {
-                Map<Split, Long> counts = describe(read);
+                Map<Split, Long> counts = describe(read, pipeline);
                 long rejected = 0;
                 if (await) {
                     rejected = sendAndWait(topics, read.load(), counts, sender, timeout);
@@ -90,16 +94,19 @@ final class ProduceCommand implements Callable<Integer> {
     }
 
     /** Returns the number of records in each split. */
-    private Map<Split, Long> describe(FileOptions.Result read) {
+    private Map<Split, Long> describe(FileOptions.Result read, PipelineSettings pipeline) {
         Terminal terminal = main.terminal();
         Map<Split, Long> counts = new EnumMap<>(Split.class);
         read.load().forEach((input, split) -> counts.merge(split, 1L, Long::sum));
-        terminal.result(String.format(
+        String shares = String.format(
                 Locale.ROOT,
-                "Read %s: %,d train, %,d validation.",
-                Terminal.count(read.load().spool().records(), "record"),
+                ": %,d train, %,d validation",
                 counts.getOrDefault(Split.TRAIN, 0L),
-                counts.getOrDefault(Split.VALIDATION, 0L)));
+                counts.getOrDefault(Split.VALIDATION, 0L));
+        terminal.result("Read %s%s."
+                .formatted(
+                        Terminal.count(read.load().spool().records(), "record"),
+                        pipeline.makesBatches() ? shares : ""));
         if (!read.skipped().isEmpty()) {
             terminal.result("Skipped: " + Terminal.reasons(read.skipped()) + ".");
         }
@@ -107,7 +114,9 @@ final class ProduceCommand implements Callable<Integer> {
             throw new Failure("no_records", "There is nothing to send in %s.".formatted(paths));
         }
         for (Split split : Split.values()) {
-            if (!counts.containsKey(split) && read.load().expects(split)) {
+            if (pipeline.makesBatches()
+                    && !counts.containsKey(split)
+                    && read.load().expects(split)) {
                 terminal.notice(
                         ("Warning: no record of this load is in the %s split. With few songs, tunes or documents,"
                                         + " try --split ordered; for text without blank lines, lower --document-lines.")

@@ -5,6 +5,7 @@ import io.melisma.error.Failure;
 import io.melisma.status.Generation;
 import io.melisma.status.StatusJson;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -62,7 +63,9 @@ public final class Reset {
             // It never ran.
         }
         deleteTopics(changelogs);
-        for (Topic topic : List.of(Topic.TRAIN, Topic.VALIDATION, Topic.ERRORS)) {
+        List<Topic> emptied = new ArrayList<>(topics.pipeline().topics().outputs());
+        emptied.add(Topic.ERRORS);
+        for (Topic topic : emptied) {
             Map<TopicPartition, RecordsToDelete> upTo = new HashMap<>();
             cluster.endOffsets(topics.partitions(topic))
                     .forEach((partition, end) -> upTo.put(partition, RecordsToDelete.beforeOffset(end)));

@@ -2,7 +2,7 @@ package io.melisma.client;
 
 import io.melisma.config.Topic;
 import io.melisma.error.Failure;
-import io.melisma.partition.Plan;
+import io.melisma.partition.Job;
 import io.melisma.status.Generation;
 import io.melisma.status.Manifest;
 import io.melisma.status.StatusJson;
@@ -45,7 +45,7 @@ public final class StatusTopic {
      * Publishes the plan's manifest, and returns it. Refuses if records were already processed under another, since
      * their rows and the new ones would share a topic.
      */
-    public Manifest publish(Plan<?> plan) {
+    public Manifest publish(Job plan) {
         Optional<Generation> reset = get(Generation.KEY, Generation.class);
         if (reset.isPresent() && !reset.get().complete()) {
             throw new Failure(
@@ -53,7 +53,8 @@ public final class StatusTopic {
                     "A reset of %s did not finish. Run `melisma reset %1$s --yes` again.".formatted(plan.name()));
         }
         Map<String, Integer> partitions = new LinkedHashMap<>();
-        for (Topic topic : new Topic[] {Topic.INPUT, Topic.TRAIN, Topic.VALIDATION}) {
+        partitions.put(Topic.INPUT.label(), topics.partitionCount(Topic.INPUT));
+        for (Topic topic : topics.pipeline().topics().outputs()) {
             partitions.put(topic.label(), topics.partitionCount(topic));
         }
         Manifest manifest =

@@ -48,7 +48,7 @@ public final class Topics {
     /** Creates those that are missing, if the settings allow it. */
     public static Topics ensure(Cluster cluster, PipelineSettings pipeline) {
         Topics topics = new Topics(cluster, pipeline);
-        List<Topic> missing = topics.describe(List.of(Topic.values()));
+        List<Topic> missing = topics.describe(pipeline.topics().all());
         if (!missing.isEmpty() && !pipeline.topics().create()) {
             throw topics.missing(missing, "Have them created, or set topics.create to true.");
         }
@@ -66,7 +66,7 @@ public final class Topics {
     /** For commands that only read. */
     public static Topics existing(Cluster cluster, PipelineSettings pipeline) {
         Topics topics = new Topics(cluster, pipeline);
-        List<Topic> missing = topics.describe(List.of(Topic.values()));
+        List<Topic> missing = topics.describe(pipeline.topics().all());
         if (!missing.isEmpty()) {
             throw topics.missing(missing, "Start the pipeline with `melisma run` or `melisma dev` first.");
         }
@@ -110,7 +110,7 @@ public final class Topics {
 
     /** Fails, with the setting to change, if an output topic would refuse a batch of this size. */
     public void requireRoomFor(int batchBytes) {
-        for (Topic topic : List.of(Topic.TRAIN, Topic.VALIDATION)) {
+        for (Topic topic : pipeline.topics().outputs()) {
             if (batchBytes + FRAMING_BYTES > messageBytes(topic)) {
                 throw pipeline.rules()
                         .batch()
@@ -183,8 +183,7 @@ public final class Topics {
         if (topic == Topic.STATUS) {
             config.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
         } else {
-            boolean output = topic == Topic.TRAIN || topic == Topic.VALIDATION;
-            int largest = output
+            int largest = topic.isOutput()
                     ? pipeline.rules().batch().bytes()
                     : pipeline.rules().limits().recordBytes();
             config.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE);

@@ -1,8 +1,13 @@
 package io.melisma.config;
 
+import io.melisma.error.UsageFailure;
 import io.melisma.input.InputType;
+import io.melisma.partition.AnnotationPlan;
+import io.melisma.partition.Job;
 import io.melisma.partition.Plan;
 import io.melisma.partition.Rules;
+import io.melisma.pipeline.AnnotationKind;
+import io.melisma.pipeline.BatchKind;
 import io.melisma.pipeline.Kind;
 import io.melisma.settings.Section;
 import io.melisma.settings.Spelling;
@@ -48,12 +53,26 @@ public record PipelineSettings(
                 kind,
                 Rules.read(section, seed),
                 format,
-                TopicSettings.read(section.section("topics"), group));
+                TopicSettings.read(section.section("topics"), group, Topic.of(kind)));
     }
 
-    /** Reads the vocabularies and checks that batches fit. */
+    public boolean makesBatches() {
+        return kind instanceof BatchKind;
+    }
+
+    /** Reads the vocabularies, whatever the pipeline makes. */
+    public Job loadJob() {
+        return kind instanceof AnnotationKind<?> annotating ? AnnotationPlan.load(name, annotating, rules) : load();
+    }
+
+    /** Reads the vocabularies and checks that batches fit. Fails for a pipeline that makes none. */
     public Plan<?> load() {
-        return Plan.load(name, kind, rules);
+        if (kind instanceof BatchKind<?> batching) {
+            return Plan.load(name, batching, rules);
+        }
+        throw new UsageFailure(
+                "Pipeline %s is of kind %s, which makes annotations and has no ids. Name a pipeline that makes batches."
+                        .formatted(name, kind.name()));
     }
 
     public String topic(Topic topic) {

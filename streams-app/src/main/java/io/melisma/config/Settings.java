@@ -78,7 +78,7 @@ public record Settings(Path file, Connection connection, Http http, List<Pipelin
         Map<String, String> uses = new HashMap<>();
         pipelines.forEach(pipeline -> uses.put(pipeline.topic(Topic.INPUT), pipeline.name() + "'s input"));
         for (PipelineSettings pipeline : pipelines) {
-            for (Topic topic : Topic.values()) {
+            for (Topic topic : pipeline.topics().all()) {
                 String earlier = topic == Topic.INPUT
                         ? null
                         : uses.put(pipeline.topic(topic), pipeline.name() + "'s " + topic.label() + " topic");

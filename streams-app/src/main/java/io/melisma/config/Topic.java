@@ -1,13 +1,17 @@
 package io.melisma.config;
 
 import io.melisma.input.Split;
+import io.melisma.pipeline.BatchKind;
+import io.melisma.pipeline.Kind;
+import java.util.List;
 import java.util.Locale;
 
-/** The topics that a pipeline has. */
+/** The topics that a pipeline may have. */
 public enum Topic {
     INPUT,
     TRAIN,
     VALIDATION,
+    OUTPUT,
     ERRORS,
     STATUS;
 
@@ -16,6 +20,18 @@ public enum Topic {
             case TRAIN -> TRAIN;
             case VALIDATION -> VALIDATION;
         };
+    }
+
+    /** Those of a pipeline of this kind. */
+    static List<Topic> of(Kind<?> kind) {
+        return kind instanceof BatchKind
+                ? List.of(INPUT, TRAIN, VALIDATION, ERRORS, STATUS)
+                : List.of(INPUT, OUTPUT, ERRORS, STATUS);
+    }
+
+    /** Whether it holds what the pipeline makes. */
+    public boolean isOutput() {
+        return this == TRAIN || this == VALIDATION || this == OUTPUT;
     }
 
     public String label() {

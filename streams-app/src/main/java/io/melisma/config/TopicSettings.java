@@ -3,10 +3,12 @@ package io.melisma.config;
 import io.melisma.settings.Section;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The {@code topics} section.
@@ -22,11 +24,13 @@ public record TopicSettings(
         boolean create) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9._-]{1,249}");
 
-    static TopicSettings read(Section section, String prefix) {
-        section.allow(
-                "input", "train", "validation", "errors", "status", "partitions", "replication", "retention", "create");
+    static TopicSettings read(Section section, String prefix, List<Topic> topics) {
+        section.allow(Stream.concat(
+                        topics.stream().map(Topic::label),
+                        Stream.of("partitions", "replication", "retention", "create"))
+                .toArray(String[]::new));
         Map<Topic, String> names = new EnumMap<>(Topic.class);
-        for (Topic topic : Topic.values()) {
+        for (Topic topic : topics) {
             String name = section.string(topic.label()).orElse(prefix + "." + topic.label());
             if (!NAME.matcher(name).matches()) {
                 throw section.error(
@@ -44,6 +48,15 @@ public record TopicSettings(
                 section.integer("replication", 1, 100),
                 unlimited ? Optional.empty() : section.duration("retention"),
                 section.bool("create").orElse(true));
+    }
+
+    /** The topics that this pipeline has. */
+    public List<Topic> all() {
+        return List.copyOf(names.keySet());
+    }
+
+    public List<Topic> outputs() {
+        return names.keySet().stream().filter(Topic::isOutput).toList();
     }
 
     public String name(Topic topic) {

@@ -37,6 +37,7 @@ record Format(Reading reading, List<String> extensions) {
         return switch (type) {
             case LYRICS -> List.of(CSV, SONG, JSON);
             case SENTENCE -> List.of(LINES, CONLLU, JSON);
+            case PREDICTION -> List.of(JSON);
             case TUNE -> List.of(MIDI, NPZ, NPY, TUNE_JSON);
         };
     }
@@ -77,6 +78,7 @@ record Format(Reading reading, List<String> extensions) {
         return switch (load.type()) {
             case LYRICS -> SongFiles.formatOf(file, head, load);
             case SENTENCE -> Conllu.START.matcher(head).lookingAt() ? CONLLU : LINES;
+            case PREDICTION -> JSON;
             case TUNE -> TUNE_JSON;
         };
     }

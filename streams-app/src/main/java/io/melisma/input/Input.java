@@ -1,7 +1,7 @@
 package io.melisma.input;
 
 /** One decoded input record. */
-public sealed interface Input permits LyricsInput, SentenceInput, TuneInput {
+public sealed interface Input permits LyricsInput, PredictionInput, SentenceInput, TuneInput {
     /** What its rows name as their origin. It also decides the split and the draws. */
     String id();
 

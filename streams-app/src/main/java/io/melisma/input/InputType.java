@@ -4,5 +4,6 @@ package io.melisma.input;
 public enum InputType {
     LYRICS,
     SENTENCE,
-    TUNE
+    TUNE,
+    PREDICTION
 }

@@ -42,13 +42,17 @@ public record Word(
         return text.toString();
     }
 
-    /** Why a form or a label cannot stand in a column of CoNLL-U; null if it can. */
+    /** Why a treebank may not have this form or label; null if it may. */
     public static @Nullable String fault(String value) {
+        return value.length() > LONGEST
+                ? "has %d characters, but may have %d".formatted(value.length(), LONGEST)
+                : columnFault(value);
+    }
+
+    /** Why the value cannot stand in a column of CoNLL-U; null if it can. */
+    public static @Nullable String columnFault(String value) {
         if (value.isEmpty()) {
             return "is empty";
-        }
-        if (value.length() > LONGEST) {
-            return "has %d characters, but may have %d".formatted(value.length(), LONGEST);
         }
         return value.indexOf('\t') >= 0 || value.indexOf('\n') >= 0 || value.indexOf('\r') >= 0
                 ? "holds a tab or a line break"

@@ -103,6 +103,13 @@ final class PipelineMeters implements Observer {
     }
 
     @Override
+    public void annotated(int bytes) {
+        counter("melisma.annotations.out", "Annotations sent", tags).increment();
+        counter("melisma.annotations.bytes", "Bytes of annotations, before compression", tags)
+                .increment(bytes);
+    }
+
+    @Override
     public void buffered(long rows, long documents) {
         pooledRows.addAndGet(rows);
         openDocuments.addAndGet(documents);

@@ -3,9 +3,9 @@ package io.melisma.partition;
 import io.melisma.batch.Store;
 import io.melisma.batch.StoredFormat;
 import io.melisma.error.Failure;
-import io.melisma.input.Split;
 import io.melisma.pipeline.Batch;
 import io.melisma.pipeline.Cells;
+import io.melisma.pipeline.StampedAnnotation;
 import io.melisma.pipeline.StampedBatch;
 import io.melisma.status.FlushAnswer;
 import io.melisma.status.FlushRequest;
@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** One partition's durable counts: its sequences, what it has done since the last flush, and flushes still to answer. */
 final class Ledger {
@@ -57,7 +58,8 @@ final class Ledger {
         }
     }
 
-    Ledger(Store store, int partition, Output output) {
+    /** Keeps a sequence for each of the {@code outputs}. */
+    Ledger(Store store, int partition, Output output, List<String> outputs) {
         this.store = store;
         this.partition = partition;
         this.output = output;
@@ -68,7 +70,7 @@ final class Ledger {
                 ? State.after(
                         stamp.fingerprint(),
                         0,
-                        Map.of(Split.TRAIN.label(), 0L, Split.VALIDATION.label(), 0L),
+                        outputs.stream().collect(Collectors.toMap(name -> name, name -> 0L)),
                         List.of())
                 : StatusJson.read(stored, StoredFormat.open(stored).position(), State.class);
         if (!state.fingerprint().equals(stamp.fingerprint())) {
@@ -102,6 +104,15 @@ final class Ledger {
             writeAnswer(new FlushRequest("", false, null), 0);
         }
         return stamped;
+    }
+
+    /** Counts annotations as rows that are in no batch, whatever their epochs. */
+    void annotated(int count) {
+        String name = StampedAnnotation.OUTPUT;
+        state.sequences().merge(name, (long) count, Long::sum);
+        long rows = takeSent(name, 0, 0).rows() + count;
+        state.sent().add(new FlushAnswer.Sent(name, 0, rows, List.of(), 0, 0, 0));
+        changed = true;
     }
 
     private FlushAnswer.Sent takeSent(String split, int epoch, int partitions) {

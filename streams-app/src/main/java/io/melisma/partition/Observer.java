@@ -22,6 +22,9 @@ public interface Observer {
     /** How much of a batch that was sent is padding. */
     default void filled(Split split, Cells cells) {}
 
+    /** One annotation was sent. */
+    default void annotated(int bytes) {}
+
     /** By how much the pooled rows and the open documents have changed. */
     void buffered(long rows, long documents);
 }

@@ -6,6 +6,7 @@ import io.melisma.batch.Store;
 import io.melisma.error.Rejection;
 import io.melisma.input.Input;
 import io.melisma.input.SentenceInput;
+import io.melisma.input.Split;
 import io.melisma.pipeline.Arrival;
 import io.melisma.pipeline.OpenWindow;
 import io.melisma.pipeline.Origin;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a pipeline for one input partition. Whenever a method returns, each record so far is in a batch that was sent,
  * in the stores, or in a count; so a commit may follow any call. Times are epoch milliseconds.
  */
-public final class Partition<I extends Input> implements AutoCloseable {
+public final class Partition<I extends Input> implements Worker {
     /** More waiting flushes are finished at once, since the ledger must stay one small record. */
     private static final int MAX_PENDING_FLUSHES = 100;
 
@@ -48,7 +49,8 @@ public final class Partition<I extends Input> implements AutoCloseable {
         this.number = number;
         this.observer = observer;
         this.stage = plan.pipeline().newStage();
-        Ledger counts = new Ledger(stores.pool(), number, output);
+        Ledger counts =
+                new Ledger(stores.pool(), number, output, List.of(Split.TRAIN.label(), Split.VALIDATION.label()));
         this.ledger = counts;
         this.pool = new Pool(
                 plan.pipeline().layout(),
@@ -69,7 +71,7 @@ public final class Partition<I extends Input> implements AutoCloseable {
         report(pool.rows(), openDocuments());
     }
 
-    /** Raises a {@code Rejection} for a bad record, which the caller must then pass to {@link #rejected}. */
+    @Override
     public void accept(Input record, long offset, long now) {
         I input = plan.kind().inputClass().cast(record);
         Origin origin = new Origin(input.id(), input.tags().source(), number, offset);
@@ -97,6 +99,7 @@ public final class Partition<I extends Input> implements AutoCloseable {
         save();
     }
 
+    @Override
     public void rejected(Rejection.Reason reason) {
         ledger.rejected(reason.label());
         observer.rejected(reason.label());
@@ -104,6 +107,7 @@ public final class Partition<I extends Input> implements AutoCloseable {
     }
 
     /** Answers now, unless there are more documents to close than one step may; {@link #tick} then goes on. */
+    @Override
     public void flush(FlushRequest request, long offset) {
         ledger.expect(request, offset);
         do {
@@ -112,7 +116,7 @@ public final class Partition<I extends Input> implements AutoCloseable {
         save();
     }
 
-    /** Does what is due by the clock. */
+    @Override
     public void tick(long now, Optional<CaughtUp> caughtUp) {
         advanceFlushes();
         if (closer != null && caughtUp.isPresent()) {

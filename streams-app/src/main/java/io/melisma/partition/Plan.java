@@ -5,9 +5,11 @@ import io.melisma.batch.Collator;
 import io.melisma.batch.Pool;
 import io.melisma.input.Input;
 import io.melisma.pipeline.Axis;
+import io.melisma.pipeline.BatchKind;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Pipeline;
+import io.melisma.pipeline.Stage;
 import io.melisma.pipeline.TensorSpec;
 import io.melisma.status.Manifest;
 import io.melisma.status.StatusJson;
@@ -15,13 +17,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** A pipeline with its vocabularies loaded and its batches known to fit: all that can be checked without a broker. */
 public record Plan<I extends Input>(
-        String name, Kind<I> kind, Pipeline<I> pipeline, Rules rules, Budget budget, String fingerprint)
-        implements AutoCloseable {
+        String name, BatchKind<I> kind, Pipeline<I> pipeline, Rules rules, Budget budget, String fingerprint)
+        implements Job {
 
-    public static <I extends Input> Plan<I> load(String name, Kind<I> kind, Rules rules) {
+    public static <I extends Input> Plan<I> load(String name, BatchKind<I> kind, Rules rules) {
         Pipeline<I> pipeline = kind.load(new Kind.Options(rules.seed(), rules.tensors()));
         try {
             Fingerprint fingerprint = new Fingerprint()
@@ -41,6 +44,28 @@ public record Plan<I extends Input>(
         return new Pool.Shuffle(rows, rules.batch().shuffleBytes(), rules.seed());
     }
 
+    @Override
+    public Map<String, Object> details() {
+        return pipeline.manifest();
+    }
+
+    @Override
+    public Optional<String> prepare() {
+        pipeline.prepare();
+        return pipeline.device();
+    }
+
+    @Override
+    public Optional<Stage.Documents> documents() {
+        return pipeline.newStage().documents();
+    }
+
+    @Override
+    public Worker open(int number, Partition.Stores stores, JobOutput output, Observer observer, long now) {
+        return new Partition<>(this, number, stores, output, observer, now);
+    }
+
+    @Override
     public Manifest manifest(String generation, Map<String, Integer> partitions) {
         return new Manifest(
                 StatusJson.VERSION,

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A kind of pipeline with its settings read and checked. Making one touches no other file. */
-public interface Kind<I extends Input> {
+public sealed interface Kind<I extends Input> permits BatchKind, AnnotationKind {
     /** As the settings spell it: {@code lyrics}. */
     String name();
 
@@ -16,9 +16,6 @@ public interface Kind<I extends Input> {
 
     /** The vocabulary files that do not exist yet. While there is one, the pipeline waits. */
     List<Path> missingFiles();
-
-    /** Reads the vocabularies and tokenizers. */
-    Pipeline<I> load(Options options);
 
     /** Starts building the vocabularies, or fails with the reason why this pipeline has none to build. */
     Fit<I> fit();

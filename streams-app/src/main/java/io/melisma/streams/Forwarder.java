@@ -4,12 +4,14 @@ import io.melisma.client.ErrorRecord;
 import io.melisma.config.Topic;
 import io.melisma.error.Rejection;
 import io.melisma.input.Split;
-import io.melisma.partition.Output;
+import io.melisma.partition.JobOutput;
 import io.melisma.pipeline.Cells;
+import io.melisma.pipeline.StampedAnnotation;
 import io.melisma.pipeline.StampedBatch;
 import io.melisma.schemas.registry.WireFormat;
 import io.melisma.status.FlushAnswer;
 import io.melisma.status.StatusJson;
+import io.melisma.wire.AnnotationCodec;
 import io.melisma.wire.BatchCodec;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -19,7 +21,7 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes one partition's results and hands them to the topology's sinks. */
-final class Forwarder implements Output {
+final class Forwarder implements JobOutput {
     /** Asking for a commit after so much keeps transactions well inside their timeout. */
     private static final long COMMIT_BYTES = 64_000_000;
 
@@ -47,17 +49,28 @@ final class Forwarder implements Output {
 
     @Override
     public int partitions(Split split) {
-        return wiring.sink(split).partitions();
+        return wiring.sink(Topic.of(split)).partitions();
     }
 
     @Override
     public void send(StampedBatch stamped) {
         Split split = stamped.batch().split();
         byte[] value = BatchCodec.encode(stamped, WireFormat.PREFIX_BYTES);
-        WireFormat.writePrefix(ByteBuffer.wrap(value), wiring.sink(split).schemaId());
-        forward(Topic.of(split), stamped.partition() + "/" + stamped.sequence(), value);
+        sendAvro(Topic.of(split), stamped.partition() + "/" + stamped.sequence(), value);
         wiring.observer().sent(split, stamped.batch().rows(), value.length);
         wiring.observer().filled(split, Cells.of(stamped.batch()));
+    }
+
+    @Override
+    public void send(StampedAnnotation stamped) {
+        byte[] value = AnnotationCodec.encode(stamped, WireFormat.PREFIX_BYTES);
+        sendAvro(Topic.OUTPUT, stamped.origin().id(), value);
+        wiring.observer().annotated(value.length);
+    }
+
+    private void sendAvro(Topic topic, String key, byte[] value) {
+        WireFormat.writePrefix(ByteBuffer.wrap(value), wiring.sink(topic).schemaId());
+        forward(topic, key, value);
         uncommittedBytes += value.length;
         if (uncommittedBytes > COMMIT_BYTES) {
             commit();

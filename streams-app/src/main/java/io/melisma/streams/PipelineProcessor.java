@@ -5,6 +5,7 @@ import io.melisma.client.InputDecoder;
 import io.melisma.error.Rejection;
 import io.melisma.input.Input;
 import io.melisma.partition.Partition;
+import io.melisma.partition.Worker;
 import io.melisma.status.FlushRequest;
 import java.time.Duration;
 import java.util.Objects;
@@ -17,7 +18,7 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connects one task to its {@link Partition}. Streams initialises a processor again after an aborted transaction, so all
+ * Connects one task to its {@link Worker}. Streams initialises a processor again after an aborted transaction, so all
  * that mirrors the stores is made in {@link #init}.
  */
 final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[]> {
@@ -27,7 +28,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
     private final InputDecoder decoder;
     private @Nullable Task task;
 
-    private record Task(ProcessorContext<byte[], byte[]> context, Forwarder forwarder, Partition<?> partition) {}
+    private record Task(ProcessorContext<byte[], byte[]> context, Forwarder forwarder, Worker partition) {}
 
     PipelineProcessor(Wiring wiring) {
         this.wiring = wiring;
@@ -43,8 +44,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
                 new StreamsStore(context.getStateStore(PipelineTopology.POOL)),
                 () -> new StreamsStore(context.getStateStore(PipelineTopology.DOCUMENTS)));
         // The context's time stands still while state is restored.
-        Partition<?> partition = new Partition<>(
-                wiring.plan(), number, stores, forwarder, wiring.observer(), System.currentTimeMillis());
+        Worker partition = wiring.job().open(number, stores, forwarder, wiring.observer(), System.currentTimeMillis());
         task = new Task(context, forwarder, partition);
         context.schedule(
                 TICK,

@@ -7,11 +7,11 @@ import io.melisma.client.Topics;
 import io.melisma.config.PipelineSettings;
 import io.melisma.config.Topic;
 import io.melisma.error.Failure;
-import io.melisma.input.Split;
+import io.melisma.partition.Job;
 import io.melisma.partition.Observer;
-import io.melisma.partition.Plan;
 import io.melisma.pipeline.StampedBatch;
 import io.melisma.status.Manifest;
+import io.melisma.wire.AnnotationCodec;
 import io.melisma.wire.BatchCodec;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.avro.Schema;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.errors.StreamsException;
@@ -107,9 +108,8 @@ public final class PipelineRunner implements AutoCloseable {
             Topics topics = Topics.ensure(cluster, settings);
             topics.requireRoomFor(settings.rules().batch().bytes());
             if (awaitVocabulary()) {
-                try (Plan<?> plan = settings.load()) {
-                    plan.pipeline().prepare();
-                    device = plan.pipeline().device();
+                try (Job plan = settings.loadJob()) {
+                    device = plan.prepare();
                     stream(topics, plan);
                 }
             }
@@ -135,19 +135,19 @@ public final class PipelineRunner implements AutoCloseable {
         return !stopping;
     }
 
-    private void stream(Topics topics, Plan<?> plan) {
-        Map<Split, Wiring.Sink> sinks = new EnumMap<>(Split.class);
-        for (Split split : Split.values()) {
-            Topic topic = Topic.of(split);
-            int schemaId =
-                    outage.outlast(() -> cluster.registry().idOf(topics.name(topic) + "-value", BatchCodec.schema()));
-            sinks.put(split, new Wiring.Sink(schemaId, topics.partitionCount(topic)));
+    private void stream(Topics topics, Job plan) {
+        Map<Topic, Wiring.Sink> sinks = new EnumMap<>(Topic.class);
+        Schema schema = settings.makesBatches() ? BatchCodec.schema() : AnnotationCodec.schema();
+        for (Topic topic : settings.topics().outputs()) {
+            int schemaId = outage.outlast(() -> cluster.registry().idOf(topics.name(topic) + "-value", schema));
+            sinks.put(topic, new Wiring.Sink(schemaId, topics.partitionCount(topic)));
         }
         Manifest manifest = StatusTopic.read(topics).publish(plan);
         int errorBytes =
                 Math.min(topics.messageBytes(Topic.ERRORS), topics.messageBytes(Topic.INPUT) + Topics.FRAMING_BYTES);
         int requestBytes = StreamsProperties.requestBytes(
-                cluster.connection(), Math.max(errorBytes, plan.budget().bytes() + Topics.FRAMING_BYTES));
+                cluster.connection(),
+                Math.max(errorBytes, settings.rules().batch().bytes() + Topics.FRAMING_BYTES));
         BacklogWatch backlog = new BacklogWatch(
                 () -> cluster.endOffsets(topics.partitions(Topic.INPUT)),
                 () -> cluster.committedOffsets(settings.group()),
@@ -162,11 +162,8 @@ public final class PipelineRunner implements AutoCloseable {
                 outage,
                 backlog::of,
                 observer);
-        boolean usesClock = plan.pipeline()
-                .newStage()
-                .documents()
-                .flatMap(documents -> documents.closeAfter())
-                .isPresent();
+        boolean usesClock =
+                plan.documents().flatMap(documents -> documents.closeAfter()).isPresent();
         // Local state of another generation, or of another cluster, is never picked up.
         KafkaStreams instance = create(wiring, topics, requestBytes, stateDir.resolve(manifest.generation()));
         try {

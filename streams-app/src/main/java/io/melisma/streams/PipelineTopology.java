@@ -2,7 +2,6 @@ package io.melisma.streams;
 
 import io.melisma.config.PipelineSettings;
 import io.melisma.config.Topic;
-import io.melisma.input.Split;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,13 +48,22 @@ public final class PipelineTopology {
                 settings.topic(Topic.INPUT));
         topology.addProcessor(PROCESSOR, () -> new PipelineProcessor(wiring), Topic.INPUT.label());
         addStore(topology, Stores.inMemoryKeyValueStore(POOL));
-        if (wiring.plan().pipeline().newStage().documents().isPresent()) {
+        if (wiring.job().documents().isPresent()) {
             addStore(topology, Stores.persistentKeyValueStore(DOCUMENTS));
         }
-        for (Split split : Split.values()) {
-            int partitions = wiring.sink(split).partitions();
-            addSink(topology, settings, Topic.of(split), key -> Forwarder.outputPartition(key, partitions));
-        }
+        wiring.sinks().forEach((topic, sink) -> {
+            if (topic == Topic.OUTPUT) {
+                // Kafka's own partitioner keeps a document's annotations together and in order.
+                topology.addSink(
+                        topic.label(),
+                        settings.topic(topic),
+                        new ByteArraySerializer(),
+                        new ByteArraySerializer(),
+                        PROCESSOR);
+            } else {
+                addSink(topology, settings, topic, key -> Forwarder.outputPartition(key, sink.partitions()));
+            }
+        });
         addSink(topology, settings, Topic.ERRORS, key -> 0);
         addSink(topology, settings, Topic.STATUS, key -> 0);
         return topology;

@@ -2,10 +2,10 @@ package io.melisma.streams;
 
 import io.melisma.client.InputDecoder;
 import io.melisma.config.PipelineSettings;
-import io.melisma.input.Split;
+import io.melisma.config.Topic;
 import io.melisma.partition.CaughtUp;
+import io.melisma.partition.Job;
 import io.melisma.partition.Observer;
-import io.melisma.partition.Plan;
 import io.melisma.pipeline.StampedBatch;
 import java.util.Map;
 import java.util.Objects;
@@ -21,9 +21,9 @@ import java.util.function.Supplier;
  */
 record Wiring(
         PipelineSettings settings,
-        Plan<?> plan,
+        Job job,
         StampedBatch.Stamp stamp,
-        Map<Split, Sink> sinks,
+        Map<Topic, Sink> sinks,
         int errorBytes,
         Supplier<InputDecoder> decoders,
         RegistryOutage outage,
@@ -32,7 +32,7 @@ record Wiring(
 
     record Sink(int schemaId, int partitions) {}
 
-    Sink sink(Split split) {
-        return Objects.requireNonNull(sinks.get(split));
+    Sink sink(Topic topic) {
+        return Objects.requireNonNull(sinks.get(topic));
     }
 }

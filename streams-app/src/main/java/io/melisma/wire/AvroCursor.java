@@ -1,6 +1,8 @@
 package io.melisma.wire;
 
 import io.melisma.error.Rejection;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.avro.Schema;
 
@@ -53,6 +55,14 @@ final class AvroCursor {
             throw undecodable("byte %d should be a boolean, but is %d".formatted(position - 1, value));
         }
         return value == 1;
+    }
+
+    /** Reads a float, or a double as the nearest float. */
+    float readFloat(Schema type) {
+        ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        return type.getType() == Schema.Type.FLOAT
+                ? buffer.getFloat(take(Float.BYTES))
+                : (float) buffer.getDouble(take(Double.BYTES));
     }
 
     byte[] readBytes() {

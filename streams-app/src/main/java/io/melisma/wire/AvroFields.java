@@ -17,8 +17,8 @@ final class AvroFields {
             throw AvroCursor.undecodable("its schema must be a record with the field '%s', but is %s"
                     .formatted(content.label(), describe(writer)));
         }
-        boolean hasMidi = type == InputType.TUNE && writer.getField(Field.MIDI.label()) != null;
-        if (writer.getField(content.label()) == null && !hasMidi) {
+        boolean hasOther = Draft.alternatives(type).stream().anyMatch(field -> writer.getField(field.label()) != null);
+        if (writer.getField(content.label()) == null && !hasOther) {
             List<String> names = writer.getFields().stream()
                     .map(Schema.Field::name)
                     .limit(20)
@@ -52,7 +52,8 @@ final class AvroFields {
             case INTEGER -> AvroCursor.isInteger(type);
             case FLAG -> type.getType() == Schema.Type.BOOLEAN;
             case BYTES -> type.getType() == Schema.Type.BYTES;
-            case TOKENS, WORDS -> type.getType() == Schema.Type.ARRAY;
+            case LAYER -> type.getType() == Schema.Type.ARRAY || type.getType() == Schema.Type.RECORD;
+            case TOKENS, WORDS, FORMS -> type.getType() == Schema.Type.ARRAY;
         };
         if (!fits) {
             throw field.wrongForm(describe(type));
@@ -62,6 +63,8 @@ final class AvroFields {
             case INTEGER -> in.readLong();
             case FLAG -> in.readBoolean();
             case BYTES -> in.readBytes();
+            case FORMS -> FormList.read(type.getElementType(), in);
+            case LAYER -> LayerValues.read(field, type, in);
             case WORDS -> WordRecords.read(type.getElementType(), in);
             case TOKENS -> tokens(type.getElementType(), in);
         };

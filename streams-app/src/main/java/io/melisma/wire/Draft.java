@@ -3,13 +3,17 @@ package io.melisma.wire;
 import io.melisma.input.Input;
 import io.melisma.input.InputType;
 import io.melisma.input.LyricsInput;
+import io.melisma.input.PredictionInput;
 import io.melisma.input.SentenceInput;
 import io.melisma.input.Split;
 import io.melisma.input.Tags;
 import io.melisma.input.TuneInput;
 import io.melisma.random.Hashes;
+import io.melisma.tensor.DType;
+import io.melisma.tensor.Tensor;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -22,7 +26,7 @@ final class Draft {
 
     private final Map<Field, Object> values = new EnumMap<>(Field.class);
 
-    /** Takes a String, a Long, a Boolean, a byte[] or a TokenRows, as the field's form calls for. */
+    /** Takes a String, a Long, a Boolean, a byte[] or a reader's own result, as the field's form calls for. */
     void set(Field field, Object value) {
         values.put(field, value);
     }
@@ -33,11 +37,24 @@ final class Draft {
             case LYRICS -> Field.TEXT;
             case SENTENCE -> Field.SRC;
             case TUNE -> Field.TOKENS;
+            case PREDICTION -> Field.TRANSLATION;
+        };
+    }
+
+    /** The fields that may stand in for the {@link #content}. */
+    static List<Field> alternatives(InputType type) {
+        return switch (type) {
+            case LYRICS, SENTENCE -> List.of();
+            case TUNE -> List.of(Field.MIDI);
+            case PREDICTION -> List.of(Field.SRC, Field.FORMS);
         };
     }
 
     static String required(InputType type) {
-        return type == InputType.TUNE ? "is required where there is no 'midi'" : "is required";
+        List<String> others = alternatives(type).stream()
+                .map(field -> "'" + field.label() + "'")
+                .toList();
+        return others.isEmpty() ? "is required" : "is required where there is no " + String.join(" or ", others);
     }
 
     Input build(InputType type, @Nullable String key) {
@@ -45,6 +62,9 @@ final class Draft {
             return midiTune(midi);
         }
         Object content = values.get(content(type));
+        if (content == null && type == InputType.PREDICTION) {
+            content = values.getOrDefault(Field.SRC, values.get(Field.FORMS));
+        }
         if (content == null) {
             throw content(type).invalid(required(type) + ", but is missing or null");
         }
@@ -52,6 +72,7 @@ final class Draft {
             case LYRICS -> lyrics((String) content);
             case SENTENCE -> sentence((String) content, key);
             case TUNE -> tune((TokenRows) content);
+            case PREDICTION -> prediction(content, key);
         };
     }
 
@@ -100,6 +121,37 @@ final class Draft {
         }
         String id = name(Field.ID);
         return TuneInput.ofMidi(id != null ? id : Hashes.contentId(midi), midi, tags());
+    }
+
+    private PredictionInput prediction(Object content, @Nullable String key) {
+        Map<String, Tensor> layers = new LinkedHashMap<>();
+        for (Field field : Field.LAYERS) {
+            if (values.get(field) instanceof Tensor layer) {
+                if (field == Field.HEAD && layer.type() == DType.FLOAT32) {
+                    throw field.invalid("must be a list of whole numbers, but has scores; choose the tree first");
+                }
+                layers.put(field.label(), layer);
+            }
+        }
+        String translation = text(Field.TRANSLATION);
+        if (translation != null
+                && (!layers.isEmpty() || values.containsKey(Field.SRC) || values.containsKey(Field.FORMS))) {
+            throw Field.TRANSLATION.invalid("cannot be given with 'src', 'forms' or labels; send two predictions");
+        }
+        defaultToKey(Field.ID, key);
+        String id = name(Field.ID);
+        if (id == null) {
+            id = Hashes.contentId(content instanceof FormList list ? String.join(" ", list.forms()) : (String) content);
+        }
+        return new PredictionInput(
+                id,
+                integer(Field.INDEX, 0).orElse(0),
+                text(Field.SRC),
+                values.get(Field.FORMS) instanceof FormList list ? list.forms() : null,
+                translation,
+                layers,
+                name(Field.LABELS_DIGEST),
+                tags());
     }
 
     private boolean flag(Field field) {

@@ -4,6 +4,7 @@ import io.melisma.error.Rejection;
 import io.melisma.input.InputType;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A field of an input record. The readers of every format are driven by this table. */
@@ -21,10 +22,27 @@ enum Field {
     MIDI(Form.BYTES),
     IDS_ENCODED(Form.FLAG),
     IS_DRUM(Form.FLAG),
+    FORMS(Form.FORMS),
+    TRANSLATION(Form.TEXT),
+    LEMMA(Form.LAYER),
+    UPOS(Form.LAYER),
+    XPOS(Form.LAYER),
+    FEATS(Form.LAYER),
+    HEAD(Form.LAYER),
+    DEPREL(Form.LAYER),
+    NE(Form.LAYER),
+    LABELS_DIGEST(Form.TEXT),
     SPLIT(Form.TEXT),
     SOURCE(Form.TEXT),
     EPOCH(Form.INTEGER);
 
+    /** In the order of the published schema. */
+    static final List<Field> LAYERS = List.of(LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, NE);
+
+    private static final List<Field> OF_PREDICTION = Stream.of(
+                    List.of(ID, INDEX, SRC, FORMS, TRANSLATION), LAYERS, List.of(LABELS_DIGEST, SPLIT, SOURCE, EPOCH))
+            .flatMap(List::stream)
+            .toList();
     private static final List<Field> OF_LYRICS = List.of(ID, TEXT, SPLIT, SOURCE, EPOCH);
     private static final List<Field> OF_SENTENCE =
             List.of(DOCUMENT, INDEX, SRC, TGT, LAST, WORDS, SPLIT, SOURCE, EPOCH);
@@ -38,6 +56,8 @@ enum Field {
         INTEGER("a whole number"),
         FLAG("true or false"),
         WORDS("a list of records that each have a form"),
+        FORMS("a list of texts"),
+        LAYER("a list of 32-bit ids, a list of rows of scores, or a record of rows, columns and data"),
         BYTES("bytes, which JSON gives as base64 text"),
         TOKENS("a list of 32-bit whole numbers, or a list of such lists");
 
@@ -60,6 +80,7 @@ enum Field {
             case LYRICS -> OF_LYRICS;
             case SENTENCE -> OF_SENTENCE;
             case TUNE -> OF_TUNE;
+            case PREDICTION -> OF_PREDICTION;
         };
     }
 

@@ -3,14 +3,16 @@ package io.melisma.wire;
 import io.melisma.input.Input;
 import io.melisma.input.InputType;
 import io.melisma.input.LyricsInput;
+import io.melisma.input.PredictionInput;
 import io.melisma.input.SentenceInput;
 import io.melisma.input.Split;
 import io.melisma.input.Tags;
 import io.melisma.input.TuneInput;
-import io.melisma.input.Word;
 import io.melisma.schemas.Lyrics;
+import io.melisma.schemas.Prediction;
 import io.melisma.schemas.Sentence;
 import io.melisma.schemas.Tune;
+import io.melisma.tensor.Tensor;
 import java.util.List;
 import org.apache.avro.Schema;
 
@@ -23,6 +25,7 @@ public final class InputWriter {
             case LYRICS -> Lyrics.getClassSchema();
             case SENTENCE -> Sentence.getClassSchema();
             case TUNE -> Tune.getClassSchema();
+            case PREDICTION -> Prediction.getClassSchema();
         };
     }
 
@@ -33,6 +36,8 @@ public final class InputWriter {
                 write(song, out);
             } else if (input instanceof SentenceInput sentence) {
                 write(sentence, out);
+            } else if (input instanceof PredictionInput prediction) {
+                write(prediction, out);
             } else {
                 write((TuneInput) input, out);
             }
@@ -51,11 +56,30 @@ public final class InputWriter {
         out.writeString(sentence.src());
         out.writeOptionalString(sentence.tgt());
         out.writeBoolean(sentence.last());
-        List<Word> words = sentence.words();
-        out.writePresence(words != null);
-        if (words != null) {
-            WordRecords.write(words, out);
+        WordRecords.write(sentence.words(), out);
+    }
+
+    private static void write(PredictionInput prediction, AvroOutput out) {
+        out.writeOptionalString(prediction.id());
+        out.writeLong(prediction.index());
+        out.writeOptionalString(prediction.src());
+        List<String> forms = prediction.forms();
+        out.writePresence(forms != null);
+        if (forms != null) {
+            out.startArray(forms.size());
+            forms.forEach(out::writeString);
+            out.endArray();
         }
+        out.writeOptionalString(prediction.translation());
+        for (Field field : Field.LAYERS) {
+            Tensor layer = prediction.layers().get(field.label());
+            if (layer == null) {
+                out.writePresence(false);
+            } else {
+                LayerValues.write(layer, out);
+            }
+        }
+        out.writeOptionalString(prediction.labelsDigest());
     }
 
     private static void write(TuneInput tune, AvroOutput out) {

@@ -46,7 +46,8 @@ final class JsonFields {
             case NAME -> token == JsonToken.VALUE_STRING || token.isNumeric();
             case INTEGER -> isLong(json);
             case FLAG -> token.isBoolean();
-            case TOKENS, WORDS -> token == JsonToken.START_ARRAY;
+            case LAYER -> token.isStructStart();
+            case TOKENS, WORDS, FORMS -> token == JsonToken.START_ARRAY;
         };
         if (!fits) {
             throw field.wrongForm(describe(json));
@@ -56,17 +57,21 @@ final class JsonFields {
             case INTEGER -> json.getLongValue();
             case FLAG -> json.getBooleanValue();
             case BYTES -> base64(field, json.getText());
+            case FORMS -> FormList.read(json);
+            case LAYER -> LayerValues.read(field, json);
             case WORDS -> WordRecords.read(json);
             case TOKENS -> tokens(json);
         };
     }
 
     /** Line breaks are allowed, since the base64 command makes them. */
-    private static byte[] base64(Field field, String text) {
+    static byte[] base64(Field field, String text) {
         try {
             return Base64.getDecoder().decode(text.replace("\n", "").replace("\r", ""));
         } catch (IllegalArgumentException e) {
-            throw field.invalid("must be the file's bytes as base64, but is " + Utf8.quote(text));
+            throw field.invalid(
+                    "must be %s bytes as base64, but is ".formatted(field == Field.MIDI ? "the file's" : "its scores'")
+                            + Utf8.quote(text));
         }
     }
 

@@ -43,7 +43,11 @@ final class WordRecords {
         return records;
     }
 
-    static void write(List<Word> words, AvroOutput out) {
+    static void write(@Nullable List<Word> words, AvroOutput out) {
+        out.writePresence(words != null);
+        if (words == null) {
+            return;
+        }
         out.startArray(words.size());
         for (Word word : words) {
             out.writeString(word.form());
@@ -63,10 +67,26 @@ final class WordRecords {
         out.endArray();
     }
 
-    /** The words of one sentence, whose heads must lie within it. */
+    /** The words as a model chose them. */
+    List<Word> unchecked() {
+        return words;
+    }
+
+    /** The words of a treebank's sentence, whose heads must lie within it. */
     List<Word> sentence() {
         for (int i = 0; i < words.size(); i++) {
-            Integer head = words.get(i).head();
+            Word word = words.get(i);
+            @Nullable
+            String[] texts = {
+                word.form(), null, word.lemma(), word.upos(), word.xpos(), word.feats(), null, word.deprel(), word.ne()
+            };
+            for (int slot = 0; slot < texts.length; slot++) {
+                String text = texts[slot];
+                if (text != null && Word.fault(text) != null) {
+                    throw invalid(i, "its %s %s".formatted(NAMES.get(slot), Word.fault(text)));
+                }
+            }
+            Integer head = word.head();
             if (head != null && (head < 0 || head > words.size())) {
                 throw invalid(i, "its head must be from 0 to %d, but is %d".formatted(words.size(), head));
             }
@@ -126,11 +146,6 @@ final class WordRecords {
     }
 
     private void add(@Nullable Object[] values) {
-        for (int slot = 0; slot < values.length; slot++) {
-            if (values[slot] instanceof String text && Word.fault(text) != null) {
-                throw invalid(words.size(), "its %s %s".formatted(NAMES.get(slot), Word.fault(text)));
-            }
-        }
         if (!(values[0] instanceof String form)) {
             throw invalid(words.size(), "its form is required, but is missing or null");
         }

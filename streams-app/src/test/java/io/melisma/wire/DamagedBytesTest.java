@@ -25,7 +25,8 @@ class DamagedBytesTest {
         InputReader reader = new InputReader(type);
         Schema schema = InputWriter.schema(type);
         byte[] avro = InputWriter.toAvro(InputReaderTest.samples(type).get(1), 0);
-        byte[] json = GenericAvro.read(schema, schema, avro, 0).toString().getBytes(UTF_8);
+        byte[] json = InputReaderTest.asJson(GenericAvro.read(schema, schema, avro, 0))
+                .getBytes(UTF_8);
 
         fuzz(avro, value -> reader.fromAvro(schema, value, 0, "key"));
         fuzz(json, value -> reader.fromJson(value, "key"));

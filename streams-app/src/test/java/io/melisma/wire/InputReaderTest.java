@@ -15,17 +15,22 @@ import io.melisma.error.Rejection;
 import io.melisma.input.Input;
 import io.melisma.input.InputType;
 import io.melisma.input.LyricsInput;
+import io.melisma.input.PredictionInput;
 import io.melisma.input.SentenceInput;
 import io.melisma.input.Split;
 import io.melisma.input.Tags;
 import io.melisma.input.TuneInput;
+import io.melisma.input.Word;
 import io.melisma.random.Hashes;
+import io.melisma.tensor.DType;
+import io.melisma.tensor.Tensor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
@@ -234,7 +239,30 @@ class InputReaderTest {
             case SENTENCE ->
                 List.of(
                         new SentenceInput(null, 0, "a", null, false, Tags.NONE),
-                        new SentenceInput("d", 300, "a b", "å", true, TAGS));
+                        new SentenceInput(
+                                "d",
+                                300,
+                                "a b",
+                                "å",
+                                true,
+                                List.of(Word.plain("a", true), new Word("b", false, "B", "X", "x", "_", 1, "dep", "O")),
+                                TAGS));
+            case PREDICTION ->
+                List.of(
+                        new PredictionInput("p", 0, null, null, "a", Map.of(), null, Tags.NONE),
+                        new PredictionInput(
+                                "p",
+                                3,
+                                "å b",
+                                List.of("å", "b"),
+                                null,
+                                Map.of(
+                                        "upos",
+                                        Tensor.zeros("upos", DType.FLOAT32, 2, 3),
+                                        "head",
+                                        Tensor.zeros("head", DType.INT32, 2)),
+                                "digest",
+                                TAGS));
             case TUNE ->
                 List.of(
                         new TuneInput("t", new int[0], OptionalInt.empty(), Tags.NONE),
@@ -246,9 +274,15 @@ class InputReaderTest {
     }
 
     /** Avro prints bytes as Latin-1 text, where our JSON has base64. */
-    private static String asJson(GenericRecord record) {
+    static String asJson(GenericRecord record) {
         if (record.hasField("midi") && record.get("midi") instanceof ByteBuffer midi) {
             record.put("midi", UTF_8.decode(Base64.getEncoder().encode(midi)).toString());
+        }
+        if (record.hasField("upos") && record.get("upos") instanceof GenericRecord scores) {
+            scores.put(
+                    "data",
+                    UTF_8.decode(Base64.getEncoder().encode((ByteBuffer) scores.get("data")))
+                            .toString());
         }
         return record.toString();
     }

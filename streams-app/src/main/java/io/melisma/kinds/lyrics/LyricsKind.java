@@ -2,8 +2,8 @@ package io.melisma.kinds.lyrics;
 
 import io.melisma.input.InputType;
 import io.melisma.input.LyricsInput;
+import io.melisma.pipeline.BatchKind;
 import io.melisma.pipeline.Fit;
-import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Pipeline;
 import io.melisma.pipeline.TensorForm;
 import io.melisma.settings.Section;
@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The settings of a lyrics pipeline. Only {@code width} may still be missing, since a fit is what tells its value. */
-public final class LyricsKind implements Kind<LyricsInput> {
+public final class LyricsKind implements BatchKind<LyricsInput> {
     private static final int LONGEST_ROW = 1 << 24;
 
     private final Section section;

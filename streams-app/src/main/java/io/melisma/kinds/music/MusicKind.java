@@ -12,8 +12,8 @@ import io.melisma.music.TokenFormat;
 import io.melisma.music.Transposer;
 import io.melisma.music.Transposition;
 import io.melisma.music.VocabularyFile;
+import io.melisma.pipeline.BatchKind;
 import io.melisma.pipeline.Fit;
-import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Pipeline;
 import io.melisma.settings.Section;
 import java.nio.file.Files;
@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Cuts tunes into windows, and transposes those for training. */
-public final class MusicKind implements Kind<TuneInput> {
+public final class MusicKind implements BatchKind<TuneInput> {
     private final Section section;
     private final MusicSettings settings;
     private final Devices devices;

@@ -2,9 +2,9 @@ package io.melisma.kinds.sentences;
 
 import io.melisma.input.InputType;
 import io.melisma.input.SentenceInput;
+import io.melisma.pipeline.BatchKind;
 import io.melisma.pipeline.Fit;
 import io.melisma.pipeline.Fits;
-import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Pipeline;
 import io.melisma.settings.Section;
 import io.melisma.text.SubwordTokenizers;
@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Sentences, alone or with their translations, as subwords aligned to words and as word ids. */
-public final class SentencesKind implements Kind<SentenceInput> {
+public final class SentencesKind implements BatchKind<SentenceInput> {
     private final Section section;
     private final SentenceSettings settings;
     private final SubwordTokenizers tokenizers;

@@ -1,0 +1,55 @@
+package io.melisma.partition;
+
+import io.melisma.input.Input;
+import io.melisma.pipeline.AnnotationKind;
+import io.melisma.pipeline.Fingerprint;
+import io.melisma.pipeline.Stage;
+import io.melisma.pipeline.TensorForm;
+import io.melisma.status.Manifest;
+import io.melisma.status.StatusJson;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** A pipeline that makes annotations, with its vocabularies loaded. */
+public record AnnotationPlan<I extends Input>(
+        String name, AnnotationKind<I> kind, AnnotationKind.Loaded<I> loaded, Rules rules, String fingerprint)
+        implements Job {
+    public static <I extends Input> AnnotationPlan<I> load(String name, AnnotationKind<I> kind, Rules rules) {
+        AnnotationKind.Loaded<I> loaded = kind.load();
+        Fingerprint fingerprint = new Fingerprint().add("kind", kind.name());
+        loaded.describe(fingerprint);
+        return new AnnotationPlan<>(name, kind, loaded, rules, fingerprint.finish());
+    }
+
+    @Override
+    public Map<String, Object> details() {
+        return loaded.manifest();
+    }
+
+    @Override
+    public Manifest manifest(String generation, Map<String, Integer> partitions) {
+        String form = TensorForm.COMPACT.name().toLowerCase(Locale.ROOT);
+        return new Manifest(
+                StatusJson.VERSION, name, kind.name(), fingerprint, generation, form, partitions, List.of(), details());
+    }
+
+    @Override
+    public Optional<String> prepare() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Stage.Documents> documents() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Worker open(int number, Partition.Stores stores, JobOutput output, Observer observer, long now) {
+        return new AnnotationWorker<>(this, number, stores.pool(), output, observer);
+    }
+
+    @Override
+    public void close() {}
+}

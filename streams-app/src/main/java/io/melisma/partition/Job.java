@@ -1,0 +1,30 @@
+package io.melisma.partition;
+
+import io.melisma.pipeline.Stage;
+import io.melisma.status.Manifest;
+import java.util.Map;
+import java.util.Optional;
+
+/** A loaded pipeline as its runner sees it, whatever it makes. */
+public sealed interface Job extends AutoCloseable permits Plan, AnnotationPlan {
+    String name();
+
+    String fingerprint();
+
+    /** The kind's own entries of the manifest. */
+    Map<String, Object> details();
+
+    Manifest manifest(String generation, Map<String, Integer> partitions);
+
+    /** Takes hold of what only the stream needs, and returns the device among that, if any. */
+    Optional<String> prepare();
+
+    /** Present if it keeps documents open from one record to the next. */
+    Optional<Stage.Documents> documents();
+
+    /** Takes over one input partition, with whatever its stores hold. */
+    Worker open(int number, Partition.Stores stores, JobOutput output, Observer observer, long now);
+
+    @Override
+    void close();
+}
