@@ -10,6 +10,10 @@
   <artifactId>melisma-streams-app</artifactId>
   <description>The Kafka Streams application and its command line.</description>
 
+  <properties>
+    <pytorch.flavor>cpu</pytorch.flavor>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.melisma</groupId>
@@ -180,6 +184,13 @@
 
   <!-- libtorch for `device: djl-cpu`, on the platforms that DJL builds it for. -->
   <profiles>
+    <!-- CUDA's libtorch, on Linux x86-64. It replaces the CPU's, since DJL loads only one of them. -->
+    <profile>
+      <id>gpu</id>
+      <properties>
+        <pytorch.flavor>cu128</pytorch.flavor>
+      </properties>
+    </profile>
     <profile>
       <id>linux-x86_64</id>
       <activation>
@@ -191,7 +202,7 @@
       <dependencies>
         <dependency>
           <groupId>ai.djl.pytorch</groupId>
-          <artifactId>pytorch-native-cpu</artifactId>
+          <artifactId>pytorch-native-${pytorch.flavor}</artifactId>
           <version>${pytorch.version}</version>
           <classifier>linux-x86_64</classifier>
           <scope>runtime</scope>

@@ -35,8 +35,10 @@ public final class DjlDevices implements Devices {
     @Override
     public DeviceTable onGpu(int index, int[] table) {
         if (!CudaNatives.areInstalled()) {
-            throw unavailable("gpu:%d needs a CUDA build of libtorch, and none is installed. Add DJL's".formatted(index)
-                    + " pytorch-native-cu128 to the class path, or set `device: jvm`, which gives the same rows.");
+            throw unavailable(("gpu:%d needs a CUDA build of libtorch, and none is installed. Run bin/melisma with"
+                            + " MELISMA_PROFILE=gpu (Maven's -Pgpu), which brings pytorch-native-cu128 on Linux x86-64,"
+                            + " or set `device: jvm`, which gives the same rows.")
+                    .formatted(index));
         }
         int count = gpuCount();
         if (index >= count) {

@@ -36,13 +36,13 @@ final class MidiTokFile {
     }
 
     MusicVocabulary read() {
-        boolean includesTopPitch = includesTopPitch();
+        int release = release();
         Tokenization tokenization = tokenization();
         boolean trained = root.has("_model") || root.has("_bpe_model");
         checkOptions(trained);
         Map<String, List<String>> tables = trained && tokenization.isFlat()
                 ? Map.of("token", byId(root.path("_vocab_base"), "_vocab_base"))
-                : new MidiTokNames(tokenization, config, includesTopPitch).tables();
+                : new MidiTokNames(tokenization, config, release).tables();
         List<List<String>> names = List.copyOf(tables.values());
         if (!names.stream().allMatch(table -> table.contains(MidiTokFormat.PAD))) {
             throw unsupported("it has no PAD token, which short rows need. Add PAD to its special_tokens");
@@ -57,7 +57,8 @@ final class MidiTokFile {
                 names);
     }
 
-    private boolean includesTopPitch() {
+    /** Such as 3_000_006 for 3.0.6. */
+    private int release() {
         String text = root.path("miditok_version").asText("");
         Matcher version = VERSION.matcher(text);
         if (!version.matches()) {
@@ -66,7 +67,7 @@ final class MidiTokFile {
                                     + " versions. Tokenize again with one of those")
                             .formatted(text.isEmpty() ? "of an unknown version" : text));
         }
-        return version.group(1).equals("1") || Integer.parseInt(version.group(2)) >= 6;
+        return 3_000_000 + 1000 * Integer.parseInt(version.group(1)) + Integer.parseInt(version.group(2));
     }
 
     private Tokenization tokenization() {

@@ -20,13 +20,16 @@ final class MidiTokNames {
 
     private final Tokenization tokenization;
     private final MidiTokConfig config;
+    // MidiTok leaves out the top of a pitch range up to 3.0.5, and includes it from 3.0.6 on.
     private final int topIncluded;
+    // Up to 3.0.3, Octuple has its columns in another order, and MIDILike has no durations for pedals.
+    private final boolean early;
 
-    /** MidiTok leaves out the top of a pitch range up to 3.0.5, and includes it from 3.0.6 on. */
-    MidiTokNames(Tokenization tokenization, MidiTokConfig config, boolean includesTopPitch) {
+    MidiTokNames(Tokenization tokenization, MidiTokConfig config, int release) {
         this.tokenization = tokenization;
         this.config = config;
-        this.topIncluded = includesTopPitch ? 1 : 0;
+        this.topIncluded = release >= 3_000_006 ? 1 : 0;
+        this.early = release < 3_000_004;
     }
 
     /** Each column's names, in the order of the columns. */
@@ -71,10 +74,14 @@ final class MidiTokNames {
     private Map<String, List<String>> octuple() {
         Map<String, List<String>> columns = new LinkedHashMap<>();
         columns.put("pitch", join(pitches("Pitch"), drums("PitchDrum")));
-        columns.put("position", positions());
-        columns.put("bar", range("Bar_", 0, config.maxBars().orElse(OCTUPLE_BARS)));
-        columns.put("velocity", velocities());
-        columns.put("duration", when(hasDurations(), spans("Duration", "beat_res")));
+        Map<String, List<String>> time = new LinkedHashMap<>();
+        time.put("position", positions());
+        time.put("bar", range("Bar_", 0, config.maxBars().orElse(OCTUPLE_BARS)));
+        Map<String, List<String>> note = new LinkedHashMap<>();
+        note.put("velocity", velocities());
+        note.put("duration", when(hasDurations(), spans("Duration", "beat_res")));
+        columns.putAll(early ? note : time);
+        columns.putAll(early ? time : note);
         columns.put("program", programs());
         columns.put("tempo", tempos());
         columns.put("time_signature", timeSignatures());
@@ -92,7 +99,7 @@ final class MidiTokNames {
         return join(
                 onOff ? join(pitches("NoteOn"), when(hasDurations(), pitches("NoteOff"))) : pitches("Pitch"),
                 velocities(),
-                when((!onOff && hasDurations()) || config.on("sustain_pedal_duration"), spans("Duration", "beat_res")));
+                when((!onOff && hasDurations()) || (!early && config.on("sustain_pedal_duration")), spans("Duration", "beat_res")));
     }
 
     private List<String> extras() {

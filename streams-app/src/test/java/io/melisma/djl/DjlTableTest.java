@@ -86,7 +86,7 @@ class DjlTableTest {
         assertThat(new DjlDevices().hasGpu()).isFalse();
         assertThatThrownBy(() -> new DjlDevices().onGpu(1, TABLE))
                 .isInstanceOf(Failure.class)
-                .hasMessageContainingAll("gpu:1", "pytorch-native-cu128", "device: jvm");
+                .hasMessageContainingAll("gpu:1", "MELISMA_PROFILE=gpu", "pytorch-native-cu128", "device: jvm");
     }
 
     @Test

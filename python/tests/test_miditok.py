@@ -1,0 +1,195 @@
+"""Rows from the real pipeline equal what MidiTok itself makes of the transposed score."""
+
+import contextlib
+import functools
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, TopicPartition
+from confluent_kafka.schema_registry import SchemaRegistryClient
+from confluent_kafka.schema_registry.avro import AvroDeserializer
+from confluent_kafka.serialization import MessageField, SerializationContext
+
+from cluster import PATIENCE, ROOT, Cluster, free_ports, wait_until
+
+miditok = pytest.importorskip("miditok", reason="it has an environment of its own: requirements-miditok.txt")
+symusic = pytest.importorskip("symusic")
+
+QUARTERS = 32
+STEPS = 192
+FULL = {
+    "use_chords": True,
+    "chord_tokens_with_root_note": True,
+    "chord_unknown": (3, 6),
+    "use_rests": True,
+    "use_tempos": True,
+    "use_programs": True,
+}
+# Each pipeline's tokenization and options. Without PitchDrum tokens, only a program or a track's flag marks drums.
+CASES = {
+    "remi": ("REMI", {**FULL, "use_time_signatures": True, "use_pitch_bends": True, "use_sustain_pedals": True}),
+    "tsd": ("TSD", {"use_pitchdrum_tokens": False, "use_tempos": True, "log_tempos": True, "num_velocities": 20}),
+    "midilike": ("MIDILike", {**FULL, "use_pitchdrum_tokens": False, "program_changes": True}),
+    "cpword": ("CPWord", {**FULL, "use_pitchdrum_tokens": False}),
+    "octuple": ("Octuple", {"use_tempos": True, "use_time_signatures": True}),
+    "expanded": ("REMI", FULL),
+    "encoded": ("REMI", FULL),
+}
+
+
+def generated(seed):
+    draw = random.Random(seed)
+    score = symusic.Score(480)
+    score.tempos.append(symusic.Tempo(0, 80 + 15 * seed))
+    score.time_signatures.append(symusic.TimeSignature(0, 3 + seed % 2, 4))
+    for program, is_drum, intervals in [(0, False, (0, 4, 7)), (33, False, (0,)), (0, True, (0,))]:
+        track = symusic.Track(program=program, is_drum=is_drum)
+        for beat in sorted(draw.sample(range(QUARTERS), 20)):
+            root, velocity = draw.randrange(36, 72), draw.randrange(30, 120)
+            for interval in intervals:
+                track.notes.append(symusic.Note(480 * beat, 360, root + interval, velocity))
+        score.tracks.append(track)
+    return score
+
+
+def openings():
+    """The first bars of each piece, by name."""
+    shared = os.environ.get("MELISMA_SHARED")
+    if not shared:
+        return {f"piece{seed}": generated(seed) for seed in range(6)}
+    scores = {}
+    for file in sorted((ROOT / shared / "data/music").glob("*/*.mid")):
+        score = symusic.Score(file)
+        scores[f"{file.parent.name}-{file.stem}"] = score.clip(0, score.start() + QUARTERS * score.tpq, clip_end=True)
+    assert scores
+    return scores
+
+
+def transposed(score, shift):
+    copy = score.copy()
+    for track in copy.tracks:
+        if not track.is_drum:
+            track.shift_pitch(shift, inplace=True)
+    return copy
+
+
+def tracks(tokens):
+    return [track.ids for track in (tokens if isinstance(tokens, list) else [tokens])]
+
+
+class MidiTokCluster(Cluster):
+    def __init__(self, folder):
+        self.folder = folder
+        self.settings = folder / "melisma.yaml"
+        self.scores = openings()
+        midi = folder / "midi"
+        midi.mkdir()
+        for name, score in self.scores.items():
+            score.dump_midi(midi / f"{name}.mid")
+            self.scores[name] = symusic.Score(midi / f"{name}.mid")
+        self.tokenizers = {name: self._tokenize(name, sorted(midi.iterdir())) for name in CASES}
+        kafka, registry = free_ports(2)
+        self.kafka = {"bootstrap.servers": f"127.0.0.1:{kafka}"}
+        self.registry = {"url": f"http://127.0.0.1:{registry}"}
+        pipelines = {
+            name: {
+                "kind": "music",
+                "vocabulary": f"{name}/tokenizer.json",
+                "input_length": STEPS - 1,
+                "encode_ids": name == "encoded",
+                "transpose": {"device": "jvm"},
+                "topics": {"partitions": 1},
+            }
+            for name in CASES
+        }
+        settings = {
+            "application_id": "miditok",
+            "kafka": self.kafka,
+            "schema_registry": self.registry,
+            "http": {"port": 0},
+            "pipelines": pipelines,
+        }
+        self.settings.write_text(json.dumps(settings))
+
+    def _tokenize(self, name, files):
+        kind, options = CASES[name]
+        # MidiTok drops notes outside its range, which would move every later token of a transposed score.
+        tokenizer = getattr(miditok, kind)(miditok.TokenizerConfig(pitch_range=(0, 127), **options))
+        if name in ("expanded", "encoded"):
+            tokenizer.train(vocab_size=len(tokenizer) + 500, files_paths=files[::2])
+        tokenizer.tokenize_dataset(files, self.folder / name, save_programs=True, parallel_workers_size=1)
+        tokenizer.save(self.folder / name / "tokenizer.json")
+        return tokenizer
+
+    def rows(self, name):
+        self.melisma("produce", name, name, "--split", "train", "--wait")
+        topic = f"miditok.{name}.train"
+        deserialize = AvroDeserializer(SchemaRegistryClient(self.registry))
+        options = {"group.id": name, "enable.auto.commit": False, "enable.partition.eof": True}
+        with contextlib.closing(Consumer(self.kafka | options)) as consumer:
+            consumer.assign([TopicPartition(topic, 0, OFFSET_BEGINNING)])
+            while not (message := consumer.poll(PATIENCE)).error():
+                batch = deserialize(message.value(), SerializationContext(topic, MessageField.VALUE))
+                tensors = {
+                    each["name"]: np.frombuffer(each["data"], each["dtype"].lower()).reshape(each["shape"]).tolist()
+                    for each in batch["tensors"]
+                }
+                for row, origin in enumerate(tensors["origin"]):
+                    yield {key: values[row] for key, values in tensors.items()} | batch["origins"][origin]
+            assert message.error().code() == KafkaError._PARTITION_EOF
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    cluster = MidiTokCluster(tmp_path_factory.mktemp("miditok"))
+    log = cluster.folder / "dev.log"
+    with log.open("w") as output:
+        command = [ROOT / "bin/melisma", "dev", "-c", cluster.settings, "--data-dir", cluster.folder / "data"]
+        quick = os.environ | {"MELISMA_JAVA_OPTS": "-XX:TieredStopAtLevel=1"}
+        process = subprocess.Popen(command, env=quick, stdout=output, stderr=output)
+    try:
+        wait_until(lambda: process.poll() is not None or "Metrics and health are at" in log.read_text())
+        assert process.poll() is None, log.read_text()
+        rows = {name: list(cluster.rows(name)) for name in CASES}
+    finally:
+        process.kill()
+        process.wait()
+    return cluster, rows
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_rows_are_miditoks_tokens_for_the_transposed_score(run, name):
+    cluster, rows = run
+    tokenizer = cluster.tokenizers[name]
+
+    @functools.cache
+    def expected(piece, shift):
+        return tracks(tokenizer.encode(transposed(cluster.scores[piece], shift), encode_ids=name == "encoded"))
+
+    ended = set()
+    for row in rows[name]:
+        file, _, track = row["source"].partition("#")
+        piece, track = Path(file).stem, int(track or 0)
+        ids = expected(piece, row["shift"])[track]
+        window = ids[row["position"] : row["position"] + STEPS]
+        padding = [0] * len(ids[0]) if tokenizer.is_multi_voc else 0
+        assert row["length"] == len(window), row["source"]
+        assert row["tokens"] == window + [padding] * (STEPS - len(window)), (row["source"], row["shift"])
+        if row["position"] + STEPS >= len(ids):
+            ended.add((piece, track))
+
+    assert ended == {(piece, track) for piece in cluster.scores for track in range(len(expected(piece, 0)))}
+    assert len({row["shift"] for row in rows[name]} - {0}) >= 2
+
+
+@pytest.mark.parametrize("name", ["remi", "tsd"])
+def test_every_id_has_miditoks_name(run, name):
+    cluster, _ = run
+    vocabulary = cluster.tokenizers[name].vocab
+    names = cluster.melisma("decode", name, stdin=" ".join(map(str, vocabulary.values())))
+    assert names.split() == list(vocabulary)
