@@ -99,7 +99,9 @@ final class MidiTokNames {
         return join(
                 onOff ? join(pitches("NoteOn"), when(hasDurations(), pitches("NoteOff"))) : pitches("Pitch"),
                 velocities(),
-                when((!onOff && hasDurations()) || (!early && config.on("sustain_pedal_duration")), spans("Duration", "beat_res")));
+                when(
+                        (!onOff && hasDurations()) || (!early && config.on("sustain_pedal_duration")),
+                        spans("Duration", "beat_res")));
     }
 
     private List<String> extras() {

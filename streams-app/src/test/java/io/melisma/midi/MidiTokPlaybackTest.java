@@ -44,21 +44,21 @@ class MidiTokPlaybackTest {
     @ParameterizedTest
     @CsvSource({
         "remi-rich, Bar_None Position_4 Program_5 Pitch_60 Velocity_63 Duration_1.0.8 Bar_None Position_8 Program_-1"
-                + " PitchDrum_36 Velocity_99 Duration_0.2.8",
+                + " PitchDrum_36 Velocity_95 Duration_0.2.8",
         "remi-rich, Duration_2.0.8 Position_4 Program_5 Pitch_60 Velocity_63 Duration_1.0.8 Rest_3.0.2 Position_8"
-                + " Program_-1 PitchDrum_36 Velocity_99 Duration_0.2.8",
+                + " Program_-1 PitchDrum_36 Velocity_95 Duration_0.2.8",
         "tsd, TimeShift_0.4.8 Program_5 Pitch_60 Velocity_63 Duration_1.0.8 TimeShift_4.2.4 Program_-1 PitchDrum_36"
-                + " Velocity_99 Duration_0.2.8",
+                + " Velocity_95 Duration_0.2.8",
         "midilike, NoteOff_70 TimeShift_0.4.8 Program_5 NoteOn_60 Velocity_63 TimeShift_1.0.8 NoteOff_60"
-                + " TimeShift_3.4.8 Program_-1 DrumOn_36 Velocity_99 TimeShift_0.2.8 DrumOff_36",
+                + " TimeShift_3.4.8 Program_-1 DrumOn_36 Velocity_95 TimeShift_0.2.8 DrumOff_36",
         "cpword, Bar_None; Position_4; Pitch_60 Velocity_63 Duration_1.0.8 Program_5; Bar_None; Position_8;"
-                + " PitchDrum_36 Velocity_99 Duration_0.2.8 Program_-1",
+                + " PitchDrum_36 Velocity_95 Duration_0.2.8 Program_-1",
         "octuple, Pitch_60 Position_4 Bar_7 Velocity_63 Duration_1.0.8 Program_5; PitchDrum_36 Position_8 Bar_8"
-                + " Velocity_99 Duration_0.2.8 Program_-1"
+                + " Velocity_95 Duration_0.2.8 Program_-1"
     })
     void everyTokenizationPlaysTheSameTwoNotes(String name, String text) {
         assertThat(play(name, text).notes())
-                .containsExactly(new Score.Note(480, 960, 60, 63, 5), new Score.Note(4800, 240, 36, 99, Score.DRUMS));
+                .containsExactly(new Score.Note(480, 960, 60, 63, 5), new Score.Note(4800, 240, 36, 95, Score.DRUMS));
     }
 
     @Test

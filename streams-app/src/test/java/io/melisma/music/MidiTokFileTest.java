@@ -1,6 +1,5 @@
 package io.melisma.music;
 
-import java.util.Arrays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -105,9 +105,13 @@ class MidiTokFileTest {
     @CsvSource({"3.0.3, pitch velocity duration position bar", "3.0.4, pitch position bar velocity duration"})
     void octuplesColumnsAreInTheOrderOfItsVersion(String version, String columns, @TempDir Path folder)
             throws IOException {
-        ObjectNode root = (ObjectNode) Cases.JSON.readTree(file("octuple-3.0.6.tokenizer.json").toFile());
-        Path edited = Files.writeString(folder.resolve("edited.json"), root.put("miditok_version", version).toString());
-        assertThat(String.join(" ", VocabularyFile.read(edited).format().columns())).startsWith(columns);
+        ObjectNode root = (ObjectNode)
+                Cases.JSON.readTree(file("octuple-3.0.6.tokenizer.json").toFile());
+        Path edited = Files.writeString(
+                folder.resolve("edited.json"),
+                root.put("miditok_version", version).toString());
+        assertThat(String.join(" ", VocabularyFile.read(edited).format().columns()))
+                .startsWith(columns);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.melisma.kinds.music;
 
 import io.melisma.input.TuneInput;
+import io.melisma.midi.MidiTokPlayback;
 import io.melisma.midi.MidiTokenizer;
 import io.melisma.midi.Playback;
 import io.melisma.midi.Profile;
@@ -10,6 +11,7 @@ import io.melisma.music.DeviceChoice;
 import io.melisma.music.DeviceTrial;
 import io.melisma.music.Devices;
 import io.melisma.music.Encoding;
+import io.melisma.music.MidiTokFormat;
 import io.melisma.music.MusicVocabulary;
 import io.melisma.music.Transposer;
 import io.melisma.music.Transposition;
@@ -132,10 +134,21 @@ final class MusicPipeline implements Pipeline<TuneInput> {
 
     @Override
     public Optional<Player> player() {
+        if (vocabulary.format() instanceof MidiTokFormat format) {
+            return Optional.of(
+                    new TunePlayer(vocabulary.width(), ids -> MidiTokPlayback.play(vocabulary, format, baseIds(ids))));
+        }
         return nmtVocabulary()
                 .map(nmt -> new Playback(nmt, midiRules.profile()))
                 .map(playback ->
                         new TunePlayer(vocabulary.width(), ids -> playback.score(ids, columnShift.firstFeature())));
+    }
+
+    private int[] baseIds(int[] ids) {
+        int[] base = trainedCodec.map(model -> model.expand(ids)).orElse(ids);
+        // Naming the ids refuses any that the vocabulary lacks.
+        codec.steps(base);
+        return base;
     }
 
     @Override

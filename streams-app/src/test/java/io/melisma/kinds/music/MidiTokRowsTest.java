@@ -102,6 +102,17 @@ class MidiTokRowsTest {
     }
 
     @Test
+    void trainedIdsArePlayedAndUnknownOnesRefused() throws IOException {
+        Pipeline<TuneInput> pipeline = Tunes.load(folder, trained("BPE", "bar"), "encode_ids: true");
+        assertThat(pipeline.player().orElseThrow().play(new int[] {8, 9}).notes())
+                .extracting(note -> note.key())
+                .containsExactly(60, 61, 61);
+        Pipeline<TuneInput> untrained = Tunes.load(folder, REMI, "");
+        assertThatThrownBy(() -> untrained.player().orElseThrow().play(new int[] {9999}))
+                .isInstanceOf(Failure.class);
+    }
+
+    @Test
     void aDrumTrackIsNeverShifted() {
         Pipeline<TuneInput> pipeline = Tunes.load(folder, REMI, ALL.formatted(""));
         assertThat(rows(pipeline, track(false, true, 4, 20))).containsExactly("+0 2 [4, 20, 0, 0, 0, 0]");
