@@ -29,7 +29,9 @@ def _lyrics(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
 def _sentences(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
     # Ids, labels, lengths and spans widen. The forms are bytes of text.
     narrow = ("origin", "position", "src_forms")
-    wide = {name: t.astype(np.int64) for name, t in tensors.items() if t.dtype.kind in "iu" and name not in narrow}
+    wide: Tensors = {
+        name: t.astype(np.int64) for name, t in tensors.items() if t.dtype.kind in "iu" and name not in narrow
+    }
     for side in ("src", "tgt"):
         if f"{side}_words" in wide and manifest[f"{side}_words"].get("type") == "opennmt":
             wide[f"{side}_words"] = wide[f"{side}_words"][..., None]
