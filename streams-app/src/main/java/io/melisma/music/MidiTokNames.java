@@ -22,7 +22,7 @@ final class MidiTokNames {
     private final MidiTokConfig config;
     // MidiTok leaves out the top of a pitch range up to 3.0.5, and includes it from 3.0.6 on.
     private final int topIncluded;
-    // Up to 3.0.3, Octuple has its columns in another order, and MIDILike has no durations for pedals.
+    // Up to 3.0.3, Octuple has its columns in another order, and MIDILike has its pedals' durations last.
     private final boolean early;
 
     MidiTokNames(Tokenization tokenization, MidiTokConfig config, int release) {
@@ -115,7 +115,8 @@ final class MidiTokNames {
                 timeSignatures(),
                 when(config.on("use_key_signatures"), keys()),
                 pedals(),
-                bends());
+                bends(),
+                when(early && config.on("sustain_pedal_duration"), spans("Duration", "beat_res")));
     }
 
     private boolean hasDurations() {
