@@ -106,7 +106,11 @@ public final class Main {
                         new DjlTokenizers(new Hub(terminal.environment())),
                         new Publishers(terminal.environment())));
         kinds.put(
-                "sentences", section -> new SentencesKind(section, new DjlTokenizers(new Hub(terminal.environment()))));
+                "sentences",
+                section -> new SentencesKind(
+                        section,
+                        new DjlTokenizers(new Hub(terminal.environment())),
+                        new Publishers(terminal.environment())));
         kinds.put("music", section -> new MusicKind(section, new DjlDevices()));
         kinds.put("decode", DecodeKind::new);
         return Settings.read(path, terminal.environment(), kinds);

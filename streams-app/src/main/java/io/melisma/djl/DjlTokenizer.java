@@ -7,6 +7,7 @@ import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
 import io.melisma.text.SubwordTokenizer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
@@ -22,11 +23,16 @@ final class DjlTokenizer implements SubwordTokenizer {
     private final Specials specials;
     private final String digest;
     private final int size;
+    private final List<String> tokens;
     private final long handle;
     private final long asIsHandle;
     private boolean closed;
 
     DjlTokenizer(TokenizerFile file, Specials specials) {
+        String[] spellings = new String[file.size()];
+        Arrays.fill(spellings, "");
+        file.ids().forEach((token, id) -> spellings[id] = token);
+        this.tokens = List.of(spellings);
         this.specials = specials;
         this.digest = file.digest();
         this.size = file.size();
@@ -38,6 +44,11 @@ final class DjlTokenizer implements SubwordTokenizer {
         } catch (RuntimeException e) {
             throw TokenizerFile.bad(file.path(), "the tokenizers library refuses it: " + e.getMessage());
         }
+    }
+
+    @Override
+    public List<String> tokens() {
+        return tokens;
     }
 
     @Override

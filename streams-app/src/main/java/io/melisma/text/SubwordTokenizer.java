@@ -18,6 +18,9 @@ public interface SubwordTokenizer extends AutoCloseable {
     /** One more than the highest id. */
     int size();
 
+    /** Each token as the file spells it, at the index that is its id; the empty string where no token has the id. */
+    List<String> tokens();
+
     Specials specials();
 
     /** A hash of the content, wherever it was read from. */

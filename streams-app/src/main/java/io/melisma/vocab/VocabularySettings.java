@@ -84,7 +84,7 @@ public final class VocabularySettings {
     private static Type type(Section words) {
         String name = words.string("type").orElse(Type.PRETRAINED.label());
         if (!words.has("type") && words.has("vocab_file")) {
-            throw words.missing("type", "For ids from a word list, write `type: random`.");
+            throw words.missing("type", "Write `type: random` for ids from a word list.");
         }
         List<String> names = Stream.of(Type.values()).map(Type::label).toList();
         if (!names.contains(name)) {

@@ -10,15 +10,11 @@ import java.util.Map;
  *
  * @param <R> a record's rank; of two equally frequent words, the one that occurs at the lower rank comes first
  */
-public final class WordCounts<R extends Comparable<R>> {
+final class WordCounts<R extends Comparable<R>> {
     private final Map<String, Tally<R>> tallies = new HashMap<>();
     private long total;
 
-    /** Counts one occurrence. The special tokens are left out, since every list has them. */
-    public void add(String word, R rank, int position) {
-        if (WordList.SPECIALS.contains(word)) {
-            return;
-        }
+    void add(String word, R rank, int position) {
         Tally<R> tally = tallies.computeIfAbsent(word, key -> new Tally<>(key, rank, position));
         int order = rank.compareTo(tally.rank);
         if (order < 0 || (order == 0 && position < tally.position)) {
@@ -34,7 +30,7 @@ public final class WordCounts<R extends Comparable<R>> {
         return tally == null ? 0 : tally.count;
     }
 
-    public Selection select(int minFrequency, int maxSize) {
+    Selection select(int minFrequency, int maxSize) {
         List<Tally<R>> kept = tallies.values().stream()
                 .filter(tally -> tally.count >= minFrequency)
                 .sorted(Comparator.<Tally<R>>comparingLong(tally -> -tally.count)
@@ -51,7 +47,7 @@ public final class WordCounts<R extends Comparable<R>> {
     }
 
     /** The words kept, most frequent first, out of {@code distinct}; they make up {@code covered} of all occurrences. */
-    public record Selection(List<String> words, int distinct, long covered, long occurrences) {}
+    record Selection(List<String> words, int distinct, long covered, long occurrences) {}
 
     private static final class Tally<R> {
         final String word;

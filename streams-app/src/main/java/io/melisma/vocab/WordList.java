@@ -3,7 +3,6 @@ package io.melisma.vocab;
 import io.melisma.error.Failure;
 import io.melisma.text.Whitespace;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.StandardCharsets;
@@ -19,12 +18,12 @@ import java.util.Set;
  * Word ids from a file with one word a line, numbered as MMF does: four special tokens, then every line, whatever it
  * holds. Trained models depend on those numbers, so an odd line gives a warning and never renumbers the rest.
  */
-public final class WordList implements Ids {
-    public static final List<String> SPECIALS = List.of("<pad>", "<s>", "</s>", "<unk>");
-    public static final int PAD = 0;
-    public static final int START = 1;
-    public static final int END = 2;
-    public static final int UNKNOWN = 3;
+final class WordList implements Ids {
+    static final List<String> SPECIALS = List.of("<pad>", "<s>", "</s>", "<unk>");
+    static final int PAD = 0;
+    static final int START = 1;
+    static final int END = 2;
+    static final int UNKNOWN = 3;
 
     static final String BYTE_ORDER_MARK = "\uFEFF";
 
@@ -43,7 +42,7 @@ public final class WordList implements Ids {
         }
     }
 
-    public static WordList read(Path file) {
+    static WordList read(Path file) {
         List<String> tokens = new ArrayList<>(SPECIALS);
         lines(file).stream().map(Whitespace::strip).forEach(tokens::add);
         return new WordList(tokens);
@@ -59,32 +58,9 @@ public final class WordList implements Ids {
         return text.substring(text.startsWith(BYTE_ORDER_MARK) ? 1 : 0).lines().toList();
     }
 
-    /** Writes words that hold no whitespace, so that {@link #read} gives them back. */
-    public static void write(List<String> words, OutputStream out) throws IOException {
-        boolean shielded = !words.isEmpty() && words.get(0).startsWith(BYTE_ORDER_MARK);
-        StringBuilder text = new StringBuilder(shielded ? BYTE_ORDER_MARK : "");
-        words.forEach(word -> text.append(word).append('\n'));
-        out.write(text.toString().getBytes(StandardCharsets.UTF_8));
-    }
-
-    /** This list if it has the word, else a list with the word added at the end. */
-    public WordList including(String word) {
-        if (id(word) != UNKNOWN) {
-            return this;
-        }
-        List<String> longer = new ArrayList<>(tokens);
-        longer.add(word);
-        return new WordList(longer);
-    }
-
     @Override
     public int size() {
         return tokens.size();
-    }
-
-    /** Every token, at the index that is its id. */
-    public List<String> tokens() {
-        return tokens;
     }
 
     @Override
@@ -106,7 +82,7 @@ public final class WordList implements Ids {
     }
 
     /** The lines that leave an id which no word looks up. */
-    public List<Warning> warnings(Path file) {
+    List<Warning> warnings(Path file) {
         List<Warning> warnings = new ArrayList<>();
         Set<String> seen = new HashSet<>();
         for (int line = 1; line <= tokens.size() - SPECIALS.size(); line++) {

@@ -74,6 +74,11 @@ class WordEncoderTest {
         }
 
         @Override
+        public List<String> tokens() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
         public String digest() {
             return "letters";
         }

@@ -2,8 +2,10 @@ package io.melisma.kinds.lyrics;
 
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.text.SubwordTokenizer;
+import io.melisma.vocab.TokenTable;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** The ids that a Hugging Face tokenizer gives a whole song, exactly as it was sent. */
@@ -21,6 +23,11 @@ record SubwordSongs(SubwordTokenizer tokenizer) implements SongTokenizer {
     @Override
     public OptionalInt endId() {
         return OptionalInt.of(tokenizer.specials().separator());
+    }
+
+    @Override
+    public Optional<TokenTable> table() {
+        return Optional.of(TokenTable.of(tokenizer.tokens()));
     }
 
     @Override

@@ -24,6 +24,7 @@ import io.melisma.pipeline.Layout;
 import io.melisma.pipeline.Pipeline;
 import io.melisma.pipeline.Player;
 import io.melisma.pipeline.Stage;
+import io.melisma.vocab.TokenTable;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -201,6 +202,18 @@ final class MusicPipeline implements Pipeline<TuneInput> {
     @Override
     public Map<String, Codec> codecs() {
         return Map.of(MusicLayout.TOKENS, trainedCodec.isPresent() ? trainedCodec.get() : codec);
+    }
+
+    /** A trained id is spelled as the names that it stands for, with spaces between them. */
+    @Override
+    public Map<String, TokenTable> tables() {
+        Map<String, TokenTable> tables = new LinkedHashMap<>();
+        List<String> columns = vocabulary.format().columns();
+        for (int column = 0; column < columns.size(); column++) {
+            tables.put(columns.get(column), TokenTable.of(vocabulary.names(column)));
+        }
+        trainedCodec.ifPresent(trained -> tables.put(columns.get(0), TokenTable.of(trained.spellings())));
+        return tables;
     }
 
     @Override

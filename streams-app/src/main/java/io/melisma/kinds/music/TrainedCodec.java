@@ -5,6 +5,8 @@ import io.melisma.error.Rejection;
 import io.melisma.music.TrainedIds;
 import io.melisma.pipeline.Codec;
 import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Token names to trained ids and back. Where names do not tell how MidiTok would split them, they are one word. */
 final class TrainedCodec implements Codec {
@@ -25,6 +27,12 @@ final class TrainedCodec implements Codec {
     @Override
     public String decode(int[] ids) {
         return names.decode(expand(ids));
+    }
+
+    List<String> spellings() {
+        return IntStream.range(0, trained.size())
+                .mapToObj(id -> decode(new int[] {id}))
+                .toList();
     }
 
     int[] expand(int[] ids) {

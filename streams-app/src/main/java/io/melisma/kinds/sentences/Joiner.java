@@ -2,9 +2,12 @@ package io.melisma.kinds.sentences;
 
 import io.melisma.pipeline.Piece;
 import io.melisma.pipeline.Stage;
+import io.melisma.tensor.DType;
 import io.melisma.tensor.PackedInts;
 import io.melisma.text.Docifier;
-import io.melisma.vocab.WordList;
+import io.melisma.vocab.StoredForms;
+import io.melisma.vocab.Vocabulary;
+import io.melisma.vocab.WordVectors;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -87,6 +90,7 @@ final class Joiner implements Stage.Documents {
 
     private static void addUp(Language language, int[] first, int[] second, int[] joined) {
         int words = language.side().wordSlot;
+        joined[language.side().itemSlot] = first[language.side().itemSlot];
         joined[words] = first[words] + 1 + second[words];
         if (language.subwords() != null) {
             int subwords = language.side().subwordSlot;
@@ -96,8 +100,7 @@ final class Joiner implements Stage.Documents {
 
     private static StoredRow.Half join(Language language, List<Piece> parts, int[] extents) {
         Side side = language.side();
-        WordList list = language.words();
-        PackedInts words = list == null ? PackedInts.EMPTY : joinWords(language, list, parts, extents[side.wordSlot]);
+        PackedInts words = joinWords(language, parts);
         SubwordTable table = language.subwords();
         if (table == null) {
             return new StoredRow.Half(PackedInts.EMPTY, PackedInts.EMPTY, words);
@@ -128,18 +131,36 @@ final class Joiner implements Stage.Documents {
                 PackedInts.pack(table.idType(), ids, at), PackedInts.pack(table.columnType(), columns, at), words);
     }
 
-    private static PackedInts joinWords(Language language, WordList list, List<Piece> parts, int length) {
-        int separator = list.id(Docifier.SEPARATOR);
-        int[] ids = new int[length];
+    private static PackedInts joinWords(Language language, List<Piece> parts) {
+        List<PackedInts> arrays = parts.stream()
+                .map(part -> StoredRow.half(part, language.side()).words())
+                .toList();
+        Vocabulary list = language.wordIds();
+        if (list != null) {
+            return concatenate(arrays, PackedInts.of(list.separatorId().orElseThrow()), language.wordType());
+        }
+        if (language.vectors() instanceof WordVectors.ByForm) {
+            return concatenate(arrays, StoredForms.pack(List.of(Docifier.SEPARATOR)), DType.UINT8);
+        }
+        // A document's sentences share one id, and so the vectors that go by it.
+        return arrays.get(0);
+    }
+
+    private static PackedInts concatenate(List<PackedInts> arrays, PackedInts separator, DType type) {
+        int length = (arrays.size() - 1) * separator.length();
+        for (PackedInts array : arrays) {
+            length += array.length();
+        }
+        int[] values = new int[length];
         int at = 0;
-        for (Piece part : parts) {
-            PackedInts words = StoredRow.half(part, language.side()).words();
-            words.copyTo(0, ids, at, words.length());
-            at += words.length();
+        for (PackedInts array : arrays) {
+            array.copyTo(0, values, at, array.length());
+            at += array.length();
             if (at < length) {
-                ids[at++] = separator;
+                separator.copyTo(0, values, at, separator.length());
+                at += separator.length();
             }
         }
-        return PackedInts.pack(language.wordType(), ids, length);
+        return PackedInts.pack(type, values, length);
     }
 }

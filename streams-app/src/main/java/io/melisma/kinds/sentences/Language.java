@@ -1,7 +1,9 @@
 package io.melisma.kinds.sentences;
 
 import io.melisma.tensor.DType;
-import io.melisma.vocab.WordList;
+import io.melisma.vocab.Vocabulary;
+import io.melisma.vocab.VocabularySettings;
+import io.melisma.vocab.WordVectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +14,29 @@ import org.jspecify.annotations.Nullable;
 record Language(
         Side side,
         @Nullable SubwordTable subwords,
-        @Nullable WordList words,
+        @Nullable Vocabulary words,
         boolean joined) {
+    /** The vocabulary, if it gives words ids. */
+    @Nullable
+    Vocabulary wordIds() {
+        return words != null && words.hasIds() ? words : null;
+    }
+
+    /** The vectors that batches carry, if any. */
+    @Nullable
+    WordVectors vectors() {
+        return words == null ? null : words.batchVectors().orElse(null);
+    }
+
+    boolean isOpenNmt() {
+        return words != null && words.type() == VocabularySettings.Type.OPENNMT;
+    }
+
+    /** How many word ids stand on each side of a row's words: OpenNMT puts a start and an end on targets. */
+    int wordMargin() {
+        return side == Side.TARGET && isOpenNmt() ? 1 : 0;
+    }
+
     DType wordType() {
         return DType.narrowest(0, words == null ? 0 : words.size() - 1);
     }

@@ -3,7 +3,7 @@ package io.melisma.kinds.sentences;
 import io.melisma.pipeline.Batch;
 import io.melisma.tensor.Tensor;
 import io.melisma.text.SubwordTokenizer;
-import io.melisma.vocab.WordList;
+import io.melisma.vocab.Vocabulary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,11 +20,17 @@ final class RowText {
         List<String> lines = new ArrayList<>();
         for (Language language : languages) {
             Side side = language.side();
-            WordList list = language.words();
+            Vocabulary list = language.wordIds();
             int[] words = ids(batch, side.words, side.wordsLength, row);
             if (list != null && words.length > 0) {
-                String text = Arrays.stream(words).mapToObj(list.tokens()::get).collect(Collectors.joining(" "));
+                String text = Arrays.stream(words).mapToObj(list::token).collect(Collectors.joining(" "));
                 lines.add("%s words:    %s".formatted(side.field, text));
+            }
+            Tensor vectors = batch.tensors().get(side.vectors);
+            if (vectors != null) {
+                String length = batch.tensors().containsKey(side.vectorsLength) ? side.vectorsLength : side.wordsLength;
+                lines.add("%s vectors:  %d x %d"
+                        .formatted(side.field, batch.tensor(length).get(row), vectors.size(2)));
             }
             SubwordTable table = language.subwords();
             int[] subwords = ids(batch, side.subwords, side.subwordsLength, row);

@@ -9,8 +9,8 @@ import io.melisma.pipeline.TensorSpec;
 import io.melisma.tensor.DType;
 import io.melisma.tensor.PackedInts;
 import io.melisma.tensor.Tensor;
-import io.melisma.vocab.WordList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +45,8 @@ final class SentenceLayout implements Layout {
 
     @Override
     public int[] widestExtents() {
-        int[] extents = {1, 1, 1, 1, 1};
+        int[] extents = new int[Side.SLOTS];
+        Arrays.fill(extents, 1);
         for (Language language : languages) {
             SubwordTable table = language.subwords();
             if (table != null && table.settings().maxLength().isPresent()) {
@@ -60,8 +61,10 @@ final class SentenceLayout implements Layout {
     @Override
     public int tokens(int[] extents) {
         int longest = 1;
-        for (int extent : extents) {
-            longest = Math.max(longest, extent);
+        for (Language language : languages) {
+            Side side = language.side();
+            int words = extents[side.wordSlot] + 2 * language.wordMargin() * extents[Side.PARALLEL_SLOT];
+            longest = Math.max(longest, Math.max(words, Math.max(extents[side.subwordSlot], extents[side.itemSlot])));
         }
         return longest;
     }
@@ -91,11 +94,7 @@ final class SentenceLayout implements Layout {
                     pad(rows, columns, alignment, NO_COLUMN);
                 }
             }
-            Tensor words = batch.get(side.words);
-            if (words != null) {
-                pad(rows, piece -> StoredRow.half(piece, side).words(), words, WordList.PAD);
-                measure(rows, side.wordSlot, Objects.requireNonNull(batch.get(side.wordsLength)));
-            }
+            WordTensors.fill(language, rows, batch);
         }
     }
 
@@ -120,11 +119,7 @@ final class SentenceLayout implements Layout {
                                     side.alignment, DType.FLOAT32, subwords, new Axis.Varying("W+2", side.wordSlot, 2))
                             : TensorSpec.of(side.alignment, table.columnType(), subwords));
         }
-        if (language.words() != null) {
-            Axis words = new Axis.Varying("W", side.wordSlot, 0);
-            specs.add(TensorSpec.of(side.words, expanded ? DType.INT64 : language.wordType(), words));
-            specs.add(TensorSpec.of(side.wordsLength, lengthType));
-        }
+        specs.addAll(WordTensors.specs(language, form));
         return specs;
     }
 

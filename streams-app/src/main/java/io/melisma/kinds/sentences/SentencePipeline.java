@@ -10,11 +10,12 @@ import io.melisma.pipeline.Layout;
 import io.melisma.pipeline.Pipeline;
 import io.melisma.pipeline.Stage;
 import io.melisma.pipeline.TensorForm;
-import io.melisma.text.Docifier;
 import io.melisma.text.SubwordTokenizer.Specials;
-import io.melisma.vocab.WordList;
-import io.melisma.vocab.WordSettings;
+import io.melisma.text.WordEncoder;
+import io.melisma.vocab.TokenTable;
+import io.melisma.vocab.Vocabulary;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -87,9 +88,9 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
                         .add("max_length", table.maxLength())
                         .add("too_long", label(table.settings().tooLong()));
             }
-            WordList list = language.words();
+            Vocabulary list = language.words();
             if (list != null) {
-                fingerprint.addAll(language.side().words, list.tokens());
+                fingerprint.add(language.side().words, list.digest());
             }
         }
         annotations.ifPresent(extra -> extra.describe(fingerprint));
@@ -103,10 +104,9 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
             if (table != null) {
                 manifest.put(language.side().subwords, manifest(table));
             }
-            WordList list = language.words();
+            Vocabulary list = language.words();
             if (list != null) {
-                WordSettings words = settings.tables(language.side()).words().orElseThrow();
-                manifest.put(language.side().words, manifest(list, words));
+                manifest.put(list.hasIds() ? language.side().words : language.side().vectors, list.manifest());
             }
         }
         annotations.ifPresent(extra -> manifest.putAll(extra.manifest()));
@@ -120,11 +120,32 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
             if (language.subwords() != null) {
                 codecs.put(language.side().subwords, SideCodec.ofSubwords(language, settings.wordSplit()));
             }
-            if (language.words() != null) {
+            if (language.wordIds() != null) {
                 codecs.put(language.side().words, SideCodec.ofWords(language, settings.wordSplit()));
             }
         }
         return codecs;
+    }
+
+    @Override
+    public Map<String, TokenTable> tables() {
+        Map<String, TokenTable> tables = new LinkedHashMap<>();
+        Map<WordEncoder, TokenTable> spelled = new HashMap<>();
+        for (Language language : languages) {
+            SubwordTable table = language.subwords();
+            if (table != null) {
+                tables.put(
+                        language.side().subwords,
+                        spelled.computeIfAbsent(
+                                table.encoder(),
+                                encoder -> TokenTable.of(encoder.tokenizer().tokens())));
+            }
+            Vocabulary list = language.wordIds();
+            if (list != null) {
+                tables.put(language.side().words, list);
+            }
+        }
+        return tables;
     }
 
     @Override
@@ -154,18 +175,6 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
         entry.put("start_ids", specials.start());
         entry.put("end_ids", specials.end());
         table.settings().maxLength().ifPresent(length -> entry.put("max_length", length));
-        return entry;
-    }
-
-    private Map<String, Object> manifest(WordList list, WordSettings words) {
-        Map<String, Object> entry = new LinkedHashMap<>();
-        entry.put("size", list.size());
-        entry.put("pad_id", WordList.PAD);
-        entry.put("unknown_id", WordList.UNKNOWN);
-        settings.docify().ifPresent(docify -> entry.put("separator_id", list.id(Docifier.SEPARATOR)));
-        entry.put("start_id", WordList.START);
-        entry.put("end_id", WordList.END);
-        entry.put("embedding_dim", words.embeddingDim());
         return entry;
     }
 

@@ -2,7 +2,7 @@ package io.melisma.kinds.sentences;
 
 import io.melisma.settings.Section;
 import io.melisma.text.WordSplit;
-import io.melisma.vocab.WordSettings;
+import io.melisma.vocab.VocabularySettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +22,9 @@ record SentenceSettings(
         }
         Section targetSection = pipeline.section("target").allow("subwords", "words");
         Tables target = Tables.read(targetSection, source);
-        if (source.words().map(WordSettings::file).equals(target.words().map(WordSettings::file))
+        Optional<Path> list = source.words().flatMap(VocabularySettings::listFile);
+        if (list.isPresent()
+                && list.equals(target.words().flatMap(VocabularySettings::listFile))
                 && !source.words().equals(target.words())) {
             throw targetSection.error(
                     "words", "names the source's word list with other options. Remove it, or name another file.");
@@ -40,26 +42,27 @@ record SentenceSettings(
         return side == Side.SOURCE ? source : target;
     }
 
-    List<WordSettings> wordLists() {
+    List<VocabularySettings> wordLists() {
         return Stream.of(source, target)
                 .flatMap(tables -> tables.words().stream())
+                .filter(words -> words.listFile().isPresent())
                 .distinct()
                 .toList();
     }
 
     List<Path> wordFiles() {
-        return wordLists().stream().map(WordSettings::file).toList();
+        return wordLists().stream().flatMap(words -> words.listFile().stream()).toList();
     }
 
     /** Where one language gets its ids from. */
-    record Tables(Optional<SubwordSettings> subwords, Optional<WordSettings> words) {
+    record Tables(Optional<SubwordSettings> subwords, Optional<VocabularySettings> words) {
         static Tables read(Section section, Tables inherited) {
             return new Tables(
                     section.has("subwords")
                             ? Optional.of(SubwordSettings.read(section.section("subwords"), inherited.subwords()))
                             : inherited.subwords(),
                     section.has("words")
-                            ? Optional.of(WordSettings.read(section.section("words")))
+                            ? Optional.of(VocabularySettings.read(section.section("words")))
                             : inherited.words());
         }
     }

@@ -41,8 +41,8 @@ final class SentenceStage implements Stage<SentenceInput> {
         int[] extents = new int[Side.SLOTS];
         boolean parallel = input.tgt() != null;
         extents[Side.PARALLEL_SLOT] = parallel ? 1 : 0;
-        StoredRow.Half sourceHalf = source.encode(extents);
-        StoredRow.Half targetHalf = parallel ? target.encode(extents) : StoredRow.Half.NONE;
+        StoredRow.Half sourceHalf = source.encode(input::id, extents);
+        StoredRow.Half targetHalf = parallel ? target.encode(input::id, extents) : StoredRow.Half.NONE;
         List<PackedInts> annotations = annotator.annotate(input.words(), source.words());
         if (!context.fits(annotator.extents(extents, annotations))) {
             throw new Rejection(

@@ -8,6 +8,7 @@ import io.melisma.pipeline.Fits;
 import io.melisma.pipeline.Pipeline;
 import io.melisma.settings.Section;
 import io.melisma.text.SubwordTokenizers;
+import io.melisma.vocab.Downloads;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,11 +19,13 @@ public final class SentencesKind implements BatchKind<SentenceInput> {
     private final Section section;
     private final SentenceSettings settings;
     private final SubwordTokenizers tokenizers;
+    private final Downloads downloads;
 
-    public SentencesKind(Section section, SubwordTokenizers tokenizers) {
+    public SentencesKind(Section section, SubwordTokenizers tokenizers, Downloads downloads) {
         this.section = section;
         this.settings = SentenceSettings.read(section);
         this.tokenizers = tokenizers;
+        this.downloads = downloads;
     }
 
     @Override
@@ -49,7 +52,7 @@ public final class SentencesKind implements BatchKind<SentenceInput> {
 
     @Override
     public Pipeline<SentenceInput> load(Options options) {
-        TableLoader loader = new TableLoader(settings, tokenizers);
+        TableLoader loader = new TableLoader(settings, tokenizers, downloads);
         try {
             return new SentencePipeline(
                     settings, loader.load(Side.SOURCE), loader.load(Side.TARGET), options.tensors());
@@ -65,8 +68,8 @@ public final class SentencesKind implements BatchKind<SentenceInput> {
             throw section.error(
                     "nothing_to_fit",
                     "words",
-                    "there is nothing to fit, since the tokenizer brings its own vocabulary. "
-                            + "For word ids too, add `words: {type: random, vocab_file: FILE}`.");
+                    "there is nothing to fit, since a tokenizer or a vector file brings its own vocabulary. "
+                            + "For ids from your own text, add `words: {type: random, vocab_file: FILE}`.");
         }
         Fit<SentenceInput> words = new WordListFit(settings);
         return settings.labels()

@@ -6,27 +6,35 @@ import java.util.Objects;
 
 /** One half of a sentence pair, and the names and slots that belong to it. */
 enum Side {
-    SOURCE("src", 0, 1),
-    TARGET("tgt", 2, 3);
+    SOURCE("src", 0, 1, 5),
+    TARGET("tgt", 2, 3, 6);
 
     /** The slot whose extent is 1 for a row that has a target, and 0 for one that has not. */
     static final int PARALLEL_SLOT = 4;
 
-    static final int SLOTS = 5;
+    static final int SLOTS = 7;
 
     final String field;
     final int subwordSlot;
     final int wordSlot;
+    /** For how many vectors a record has, where they come from its own file. */
+    final int itemSlot;
+
     final String subwords;
     final String subwordsLength;
     final String alignment;
     final String words;
     final String wordsLength;
+    final String vectors;
+    final String vectorsLength;
 
-    Side(String field, int subwordSlot, int wordSlot) {
+    Side(String field, int subwordSlot, int wordSlot, int itemSlot) {
         this.field = field;
         this.subwordSlot = subwordSlot;
         this.wordSlot = wordSlot;
+        this.itemSlot = itemSlot;
+        this.vectors = field + "_vectors";
+        this.vectorsLength = field + "_vectors_length";
         this.subwords = field + "_subwords";
         this.subwordsLength = field + "_subwords_length";
         this.alignment = field + "_alignment";

@@ -6,7 +6,7 @@ import io.melisma.pipeline.Codec;
 import io.melisma.text.Docifier;
 import io.melisma.text.SubwordTokenizer.Specials;
 import io.melisma.text.WordSplit;
-import io.melisma.vocab.WordList;
+import io.melisma.vocab.Vocabulary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -36,13 +36,15 @@ final class SideCodec implements Codec {
         try {
             SideEncoder encoder = new SideEncoder(language, split);
             encoder.read(language.side().checked(text));
-            StoredRow.Half half = encoder.encode(new int[Side.SLOTS]);
+            StoredRow.Half half = encoder.encode(() -> "", new int[Side.SLOTS]);
             if (encoder.wasCut()) {
                 throw new Failure(
                         Rejection.Reason.ROW_TOO_LONG.label(),
                         "the text is longer than subwords.max_length allows. Shorten it, or raise that.");
             }
-            return (language.subwords() != null ? half.subwords() : half.words()).toArray();
+            return language.subwords() != null
+                    ? half.subwords().toArray()
+                    : framed(half.words().toArray());
         } catch (Rejection e) {
             throw new Failure(e.reason().label(), String.valueOf(e.getMessage()), e);
         }
@@ -75,11 +77,24 @@ final class SideCodec implements Codec {
         return String.join(language.joined() ? " " + Docifier.SEPARATOR + " " : " ", sentences);
     }
 
-    private static String decode(WordList list, int[] ids) {
+    private int[] framed(int[] ids) {
+        if (language.wordMargin() == 0) {
+            return ids;
+        }
+        Vocabulary.Specials specials = Objects.requireNonNull(language.words()).specials();
+        int[] row = new int[ids.length + 2];
+        row[0] = specials.start();
+        System.arraycopy(ids, 0, row, 1, ids.length);
+        row[ids.length + 1] = specials.end();
+        return row;
+    }
+
+    private static String decode(Vocabulary list, int[] ids) {
         check(ids, list.size());
+        Vocabulary.Specials specials = list.specials();
         return Arrays.stream(ids)
-                .filter(id -> id != WordList.PAD && id != WordList.START && id != WordList.END)
-                .mapToObj(list.tokens()::get)
+                .filter(id -> id != specials.pad() && id != specials.start() && id != specials.end())
+                .mapToObj(list::token)
                 .collect(Collectors.joining(" "));
     }
 

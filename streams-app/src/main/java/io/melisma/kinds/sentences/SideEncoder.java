@@ -7,8 +7,12 @@ import io.melisma.text.Aligner;
 import io.melisma.text.Docifier;
 import io.melisma.text.WordSplit;
 import io.melisma.text.Words;
-import io.melisma.vocab.WordList;
+import io.melisma.vocab.StoredForms;
+import io.melisma.vocab.Vocabulary;
+import io.melisma.vocab.WordVectors;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one side of one sentence at a time into ids. Its buffers are reused, so it serves one thread. */
@@ -47,7 +51,7 @@ final class SideEncoder {
     }
 
     /** Encodes the sentence, and writes how far it reaches into this side's slots of {@code extents}. */
-    StoredRow.Half encode(int[] extents) {
+    StoredRow.Half encode(Supplier<String> recordId, int[] extents) {
         PackedInts subwords = PackedInts.EMPTY;
         PackedInts columns = PackedInts.EMPTY;
         SubwordTable table = language.subwords();
@@ -60,8 +64,7 @@ final class SideEncoder {
         }
         extents[language.side().subwordSlot] = subwords.length();
         extents[language.side().wordSlot] = words.count();
-        WordList list = language.words();
-        return new StoredRow.Half(subwords, columns, list == null ? PackedInts.EMPTY : lookUp(list));
+        return new StoredRow.Half(subwords, columns, storedWords(recordId, extents));
     }
 
     /** How many of the words are separators that the text itself holds. */
@@ -113,14 +116,31 @@ final class SideEncoder {
         sentence.layOut(fitting);
     }
 
-    private PackedInts lookUp(WordList list) {
+    private PackedInts storedWords(Supplier<String> recordId, int[] extents) {
+        Vocabulary list = language.wordIds();
+        if (list != null) {
+            return lookUp(list);
+        }
+        WordVectors vectors = language.vectors();
+        if (vectors instanceof WordVectors.ByRecord items) {
+            PackedInts values = items.read(recordId.get());
+            extents[language.side().itemSlot] = values.length() / items.dim();
+            return values;
+        }
+        return vectors == null
+                ? PackedInts.EMPTY
+                : StoredForms.pack(
+                        IntStream.range(0, words.count()).mapToObj(words::form).toList());
+    }
+
+    private PackedInts lookUp(Vocabulary list) {
         if (words.count() > wordIds.length) {
             wordIds = new int[2 * words.count()];
         }
         for (int word = 0; word < words.count(); word++) {
             wordIds[word] = list.id(words.chars(), words.start(word), words.end(word));
         }
-        tally(wordIds, words.count(), WordList.UNKNOWN);
+        tally(wordIds, words.count(), list.specials().unknown());
         return PackedInts.pack(language.wordType(), wordIds, words.count());
     }
 

@@ -46,7 +46,11 @@ final class StoredRow {
         return new Half(piece.array(first), piece.array(first + 1), piece.array(first + 2));
     }
 
-    /** One side's arrays. Those of a table that the side lacks are empty. */
+    /**
+     * One side's arrays. Those of a table that the side lacks are empty.
+     *
+     * @param words ids, or for a vocabulary that has none, what its vectors are made from
+     */
     record Half(PackedInts subwords, PackedInts columns, PackedInts words) {
         static final Half NONE = new Half(PackedInts.EMPTY, PackedInts.EMPTY, PackedInts.EMPTY);
     }

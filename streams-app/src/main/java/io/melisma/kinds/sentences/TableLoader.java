@@ -6,33 +6,30 @@ import io.melisma.error.UsageFailure;
 import io.melisma.text.Docifier;
 import io.melisma.text.SubwordTokenizers;
 import io.melisma.text.WordEncoder;
-import io.melisma.vocab.WordList;
-import java.nio.file.Path;
+import io.melisma.vocab.Downloads;
+import io.melisma.vocab.Vocabulary;
+import io.melisma.vocab.VocabularySettings;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Loads the tables of both sides; one that they share is loaded once. */
 final class TableLoader {
-    private static final Logger LOG = LoggerFactory.getLogger(TableLoader.class);
-    private static final int MOST_WARNINGS = 10;
-
     private final SentenceSettings settings;
     private final SubwordTokenizers tokenizers;
+    private final Downloads downloads;
     private final Map<SubwordTokenizers.Source, WordEncoder> encoders = new HashMap<>();
-    private final Map<Path, WordList> lists = new HashMap<>();
+    private final Map<VocabularySettings, Vocabulary> lists = new HashMap<>();
 
-    TableLoader(SentenceSettings settings, SubwordTokenizers tokenizers) {
+    TableLoader(SentenceSettings settings, SubwordTokenizers tokenizers, Downloads downloads) {
+        this.downloads = downloads;
         this.settings = settings;
         this.tokenizers = tokenizers;
     }
 
     Language load(Side side) {
         SentenceSettings.Tables tables = settings.tables(side);
-        WordList words = tables.words()
-                .map(list -> lists.computeIfAbsent(list.file(), this::read))
+        Vocabulary words = tables.words()
+                .map(list -> lists.computeIfAbsent(list, this::read))
                 .orElse(null);
         SubwordTable subwords = tables.subwords()
                 .map(table -> new SubwordTable(encoders.computeIfAbsent(table.source(), source -> open(table)), table))
@@ -57,16 +54,7 @@ final class TableLoader {
         }
     }
 
-    private WordList read(Path file) {
-        WordList list = WordList.read(file);
-        List<io.melisma.vocab.Warning> warnings = list.warnings(file);
-        warnings.stream()
-                .limit(MOST_WARNINGS)
-                .forEach(
-                        warning -> LOG.warn("{}:{}: {} ({})", file, warning.line(), warning.message(), warning.kind()));
-        if (warnings.size() > MOST_WARNINGS) {
-            LOG.warn("{}: {} more lines like these", file, warnings.size() - MOST_WARNINGS);
-        }
-        return settings.docify().isPresent() ? list.including(Docifier.SEPARATOR) : list;
+    private Vocabulary read(VocabularySettings words) {
+        return words.load(downloads, settings.docify().map(docify -> Docifier.SEPARATOR));
     }
 }

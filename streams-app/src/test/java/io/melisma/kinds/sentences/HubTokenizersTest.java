@@ -1,6 +1,7 @@
 package io.melisma.kinds.sentences;
 
 import static io.melisma.kinds.sentences.Sentences.ids;
+import static io.melisma.vocab.Words.NO_DOWNLOADS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
@@ -67,7 +68,8 @@ class HubTokenizersTest {
         environment.put("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1");
         SentencesKind kind = new SentencesKind(
                 TestSettings.section(folder, "docify: {max_context: 9}\nsubwords: {tokenizer: %s}".formatted(name)),
-                new DjlTokenizers(new Hub(environment)));
+                new DjlTokenizers(new Hub(environment)),
+                NO_DOWNLOADS);
         try {
             return Sentences.load(kind, TensorForm.COMPACT);
         } catch (Failure e) {

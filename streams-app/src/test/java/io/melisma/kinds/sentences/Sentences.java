@@ -1,5 +1,7 @@
 package io.melisma.kinds.sentences;
 
+import static io.melisma.vocab.Words.NO_DOWNLOADS;
+
 import io.melisma.djl.DjlTokenizers;
 import io.melisma.download.Hub;
 import io.melisma.input.SentenceInput;
@@ -25,7 +27,7 @@ final class Sentences {
 
     static SentencesKind kind(Path folder, String yaml) {
         Hub offline = new Hub(Map.of("HF_HUB_OFFLINE", "1", "HF_HOME", folder.toString()));
-        return new SentencesKind(TestSettings.section(folder, yaml), new DjlTokenizers(offline));
+        return new SentencesKind(TestSettings.section(folder, yaml), new DjlTokenizers(offline), NO_DOWNLOADS);
     }
 
     static Pipeline<SentenceInput> load(Path folder, String yaml) {
