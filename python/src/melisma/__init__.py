@@ -1,6 +1,7 @@
 """Melisma's client for trainers. Everything public is named here."""
 
 from melisma._batch import Batch, Origin
+from melisma._embedding import load_embedding
 from melisma._errors import (
     Expired,
     Idle,
@@ -27,4 +28,5 @@ __all__ = [
     "StreamError",
     "TensorStream",
     "Vocabulary",
+    "load_embedding",
 ]
