@@ -89,3 +89,15 @@ pipelines:
     window: 2
     batch: {rows: 4}
     topics: {partitions: 4, input: steps-in, train: steps-out, status: steps-status}
+
+  # A parser's way there and back.
+  bank:
+    kind: sentences
+    subwords: {tokenizer: news.tokenizer.json}
+    labels: labels.json
+    forms: true
+    topics: {partitions: 1}
+  parsed:
+    kind: decode
+    labels: labels.json
+    topics: {partitions: 1}

@@ -8,7 +8,7 @@ import pytest
 
 from cluster import ROOT
 
-SCHEMAS = ["Lyrics.avsc", "Sentence.avsc", "Tune.avsc"]
+SCHEMAS = ["Lyrics.avsc", "Prediction.avsc", "Sentence.avsc", "Tune.avsc"]
 
 
 def run(*command, cwd):

@@ -11,6 +11,7 @@ from melisma._errors import (
     StarvedPartition,
     StreamError,
 )
+from melisma._predictions import forms
 from melisma._producer import Producer
 from melisma._stream import TensorStream
 from melisma._vocabulary import Vocabulary
@@ -28,5 +29,6 @@ __all__ = [
     "StreamError",
     "TensorStream",
     "Vocabulary",
+    "forms",
     "load_embedding",
 ]

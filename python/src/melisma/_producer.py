@@ -3,7 +3,7 @@
 import hashlib
 import os
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib import resources
 from typing import Any, Self
 
@@ -14,6 +14,8 @@ from confluent_kafka.schema_registry.avro import AvroSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 from numpy.typing import ArrayLike
 
+from melisma import _predictions
+from melisma._batch import Batch
 from melisma._errors import StreamError
 from melisma._log import Cluster, logger
 from melisma._settings import Settings
@@ -91,6 +93,15 @@ class Producer:
             )
         record = {"id": id, "tokens": ids.ravel().tolist(), "columns": ids.shape[1] if ids.ndim == 2 else None}
         self._send("Tune", id or _content_id(ids.tobytes()), record | fields)
+
+    def send_prediction(self, *, forms: Sequence[str] | None = None, id: str | None = None, **fields: Any) -> None:
+        """Takes a `translation`, or `src` or `forms` with layers such as `upos`: ids [W] or scores [W, labels]."""
+        self._send("Prediction", id, _predictions.record(forms, {"id": id, **fields}))
+
+    def send_predictions(self, batch: Batch, **layers: Any) -> None:
+        """Sends a prediction for each row. Layers are ids [B, W] or scores [B, W, labels], on any device."""
+        for record in _predictions.records(batch, layers, batch._manifest.get("labels_digest")):
+            self._send("Prediction", record["id"], record)
 
     def flush(
         self, *, epoch: int | None = None, documents: bool = False, wait: bool = True, timeout: float | None = None
