@@ -1,0 +1,63 @@
+package io.melisma.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.melisma.faults.Harness.Fault;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The properties {@code melisma.faults} and {@code melisma.seed} make a longer run, or another. */
+class FaultTest {
+    private static final long SEED = Long.getLong("melisma.seed", 1);
+
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+    Path folder;
+
+    @Test
+    void faultsLoseRepeatAndChangeNothing() throws Exception {
+        int count = Integer.getInteger("melisma.faults", Fault.values().length);
+        List<Fault> faults = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            faults.add(Fault.values()[i % Fault.values().length]);
+        }
+        Collections.shuffle(faults, new Random(SEED));
+
+        try (Harness harness = new Harness(folder, SEED)) {
+            Checker.Verdict verdict = harness.run("", 2, faults);
+
+            System.out.printf("%d faults, seed %d: %s%n", count, SEED, verdict);
+            harness.recoveries.forEach(FaultTest::report);
+            assertThat(verdict.rows()).isGreaterThan(1_000);
+            assertThat(verdict).isEqualTo(new Checker.Verdict(verdict.rows(), 0, 0, 0, 0));
+        }
+    }
+
+    @Test
+    void theCheckerFindsRepeatsWithoutExactlyOnce() throws Exception {
+        try (Harness harness = new Harness(folder, SEED)) {
+            Checker.Verdict verdict = harness.run(
+                    "processing.guarantee: at_least_once\n  commit.interval.ms: 600000", 1, List.of(Fault.KILL));
+
+            System.out.printf("control, at least once: %s%n", verdict);
+            assertThat(verdict.repeated()).isPositive();
+            assertThat(verdict.badSequences()).isPositive();
+        }
+    }
+
+    private static void report(Fault fault, List<Duration> recoveries) {
+        List<Duration> sorted = recoveries.stream().sorted().toList();
+        System.out.printf(
+                "  %s: %d times, recovery median %.1f s, longest %.1f s%n",
+                fault,
+                sorted.size(),
+                (double) sorted.get(sorted.size() / 2).toMillis() / 1e3,
+                (double) sorted.get(sorted.size() - 1).toMillis() / 1e3);
+    }
+}
