@@ -8,6 +8,8 @@
     </encoder>
   </appender>
   <logger name="io.melisma" level="${MELISMA_LOG_LEVEL:-INFO}"/>
+  <!-- The embedded broker logs errors for requests that its clients simply retry. -->
+  <logger name="kafka.server.ReplicaManager" level="${MELISMA_LOG_LEVEL:-OFF}"/>
   <root level="${MELISMA_LOG_LEVEL:-ERROR}">
     <appender-ref ref="stderr"/>
   </root>

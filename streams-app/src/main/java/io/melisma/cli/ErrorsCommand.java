@@ -2,37 +2,61 @@ package io.melisma.cli;
 
 import io.melisma.client.Cluster;
 import io.melisma.client.ErrorRecord;
+import io.melisma.client.Replay;
 import io.melisma.client.TopicReader;
 import io.melisma.client.Topics;
 import io.melisma.config.PipelineSettings;
 import io.melisma.config.Settings;
 import io.melisma.config.Topic;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 @Command(name = "errors", description = "List a pipeline's rejected records, with the reasons.")
-final class ErrorsCommand implements Runnable {
+final class ErrorsCommand implements Callable<Integer> {
     @ParentCommand
     private Main main;
 
     @Parameters(paramLabel = "PIPELINE")
     private String name;
 
+    @Option(names = "--replay", description = "Send back to the input topic those that were not sent back before.")
+    private boolean replay;
+
     @Override
-    public void run() {
+    public Integer call() {
         Settings settings = main.settings();
         PipelineSettings pipeline = settings.pipeline(name);
+        try (Cluster cluster = Cluster.connect(settings.connection())) {
+            Topics topics = Topics.existing(cluster, pipeline);
+            return replay ? replay(topics, main.terminal()) : list(topics, main.terminal());
+        }
+    }
+
+    private static int list(Topics topics, Terminal terminal) {
         AtomicLong count = new AtomicLong();
-        try (Cluster cluster = Cluster.connect(settings.connection());
-                TopicReader errors = new TopicReader(Topics.existing(cluster, pipeline), Topic.ERRORS)) {
+        try (TopicReader errors = new TopicReader(topics, Topic.ERRORS)) {
             errors.readToEnd(record -> {
                 count.incrementAndGet();
-                main.terminal().result(ErrorRecord.read(record.headers()).describe());
-                return !main.terminal().out().checkError();
+                terminal.result(ErrorRecord.read(record.headers()).describe());
+                return !terminal.out().checkError();
             });
         }
-        main.terminal().notice(Terminal.count(count.get(), "rejected record") + ".");
+        terminal.notice(Terminal.count(count.get(), "rejected record") + ".");
+        return ExitCode.OK;
+    }
+
+    private static int replay(Topics topics, Terminal terminal) {
+        AtomicLong lost = new AtomicLong();
+        long sent = Replay.run(topics, error -> {
+            lost.incrementAndGet();
+            terminal.notice("No longer on the input topic: " + error.describe());
+        });
+        terminal.result("Sent %s back to %s.".formatted(Terminal.count(sent, "record"), topics.name(Topic.INPUT)));
+        return lost.get() == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

@@ -4,7 +4,6 @@ import io.melisma.client.Load;
 import io.melisma.client.SplitRule;
 import io.melisma.client.Spool;
 import io.melisma.config.PipelineSettings;
-import io.melisma.error.UsageFailure;
 import io.melisma.files.InputFiles;
 import io.melisma.files.InputSink;
 import io.melisma.files.MissingCells;
@@ -53,6 +52,14 @@ final class FileOptions {
             description = "By a hash of the id (default), with the last records as validation, or all in one split.")
     private SplitRule split = SplitRule.HASH;
 
+    boolean areDefaults() {
+        return split == SplitRule.HASH && options().equals(ReadOptions.DEFAULTS);
+    }
+
+    private ReadOptions options() {
+        return new ReadOptions(column, idColumn, target, documentLines, missing);
+    }
+
     /** Closing the load's spool is the caller's job. */
     record Result(Load load, Map<String, Long> skipped) implements AutoCloseable {
         @Override
@@ -63,13 +70,10 @@ final class FileOptions {
 
     /** Reads every file to its end. A record whose encoding is over {@code largest} bytes is skipped, and named. */
     Result read(PipelineSettings pipeline, List<Path> paths, int largest, Terminal terminal) {
-        if (documentLines < 1) {
-            throw new UsageFailure("--document-lines must be 1 or more, but is %d.".formatted(documentLines));
-        }
+        ReadOptions options = options();
         Spool spool = new Spool(pipeline.kind().inputType());
         Map<String, Long> skipped = new TreeMap<>();
         try (Progress progress = Progress.open(terminal, "Reading")) {
-            ReadOptions options = new ReadOptions(column, idColumn, target, documentLines, missing);
             InputFiles.read(pipeline.kind().inputType(), paths, options, new InputSink() {
                 @Override
                 public void record(Input input) {

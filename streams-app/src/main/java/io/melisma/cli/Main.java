@@ -15,6 +15,7 @@ import io.melisma.settings.Section;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -62,17 +63,17 @@ public final class Main {
         this.terminal = terminal;
     }
 
-    @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null exactly when there is no terminal.
     public static void main(String[] args) {
         Offline.enforce();
+        Results results = new Results(new FileOutputStream(FileDescriptor.out));
         Terminal terminal = new Terminal(
                 System.in,
-                utf8(FileDescriptor.out),
-                utf8(FileDescriptor.err),
+                utf8(results),
+                utf8(new FileOutputStream(FileDescriptor.err)),
                 System.getenv(),
-                System.console() != null,
+                Boolean.getBoolean("melisma.interactive"),
                 Signals::stopRequest);
-        System.exit(execute(terminal, args));
+        System.exit(results.exitCode(execute(terminal, args), terminal));
     }
 
     static int execute(Terminal terminal, String... args) {
@@ -117,9 +118,8 @@ public final class Main {
     }
 
     /** Whatever the locale says: under the C locale, Java 17 would print a question mark for every accent. */
-    private static PrintStream utf8(FileDescriptor descriptor) {
-        return new PrintStream(
-                new BufferedOutputStream(new FileOutputStream(descriptor)), true, StandardCharsets.UTF_8);
+    private static PrintStream utf8(OutputStream stream) {
+        return new PrintStream(new BufferedOutputStream(stream), true, StandardCharsets.UTF_8);
     }
 
     static final class Version implements CommandLine.IVersionProvider {

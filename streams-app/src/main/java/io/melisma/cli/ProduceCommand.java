@@ -4,7 +4,7 @@ import io.melisma.client.Cluster;
 import io.melisma.client.ErrorRecord;
 import io.melisma.client.FlushWaiter;
 import io.melisma.client.InputSender;
-import io.melisma.client.Load;
+import io.melisma.client.ResumableSender;
 import io.melisma.client.TopicReader;
 import io.melisma.client.Topics;
 import io.melisma.config.PipelineSettings;
@@ -12,7 +12,6 @@ import io.melisma.config.Settings;
 import io.melisma.config.Topic;
 import io.melisma.error.Failure;
 import io.melisma.error.UsageFailure;
-import io.melisma.input.Input;
 import io.melisma.input.Split;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -77,14 +75,19 @@ final class ProduceCommand implements Callable<Integer> {
         try (Cluster cluster = Cluster.connect(settings.connection())) {
             Topics topics = Topics.ensure(cluster, pipeline);
             try (FileOptions.Result read =
-                            files.read(pipeline, paths, InputSender.largestValue(topics), main.terminal());
-                    InputSender sender = new InputSender(topics)) {
+                    files.read(pipeline, paths, InputSender.largestValue(topics), main.terminal())) {
                 Map<Split, Long> counts = describe(read, pipeline);
+                long total = counts.getOrDefault(Split.TRAIN, 0L)
+                                * epochs.map(Epochs::count).orElse(1L)
+                        + counts.getOrDefault(Split.VALIDATION, 0L);
+                Upload upload = new Upload(read.load(), epochs, total, main.terminal());
                 long rejected = 0;
-                if (await) {
-                    rejected = sendAndWait(topics, read.load(), counts, sender, timeout);
-                } else {
-                    send(topics, read.load(), counts, sender);
+                try (ResumableSender sender = new ResumableSender(topics, upload.id())) {
+                    if (await) {
+                        rejected = sendAndWait(topics, upload, sender, timeout);
+                    } else {
+                        send(topics, upload, sender);
+                    }
                 }
                 return rejected > 0 || read.skipped().containsKey(FileOptions.TOO_LARGE)
                         ? ExitCode.SOFTWARE
@@ -127,37 +130,28 @@ final class ProduceCommand implements Callable<Integer> {
     }
 
     /** Returns the id of the flush that ends the load, if one was sent. */
-    private Optional<String> send(Topics topics, Load load, Map<Split, Long> counts, InputSender sender) {
-        long total =
-                counts.getOrDefault(Split.TRAIN, 0L) * epochs.map(Epochs::count).orElse(1L)
-                        + counts.getOrDefault(Split.VALIDATION, 0L);
-        Optional<String> flush = Optional.empty();
-        try (Progress progress = Progress.of(main.terminal(), "Sending", total)) {
-            Consumer<Input> sink = input -> {
-                sender.send(input);
-                progress.step();
-            };
-            if (epochs.isPresent()) {
-                load.validation(epochs.get().first(), sink);
-                for (int epoch = epochs.get().first(); epoch <= epochs.get().last(); epoch++) {
-                    load.trainingEpoch(epoch, sink);
-                    flush = Optional.of(sender.flush(false, epoch));
-                }
-            } else {
-                load.forEach((input, split) -> sink.accept(input));
-            }
-            sender.finish();
-        }
-        main.terminal().result("Sent %s to %s.".formatted(Terminal.count(total, "record"), topics.name(Topic.INPUT)));
+    private Optional<String> send(Topics topics, Upload upload, ResumableSender sender) {
+        Optional<String> flush = upload.send(sender);
+        main.terminal()
+                .result("Sent %s to %s."
+                        .formatted(
+                                Terminal.count(upload.records() - sender.passedOver(), "record"),
+                                topics.name(Topic.INPUT)));
         return flush;
     }
 
+    private static String flush(Topics topics) {
+        try (InputSender sender = new InputSender(topics)) {
+            return sender.flush(false, null);
+        }
+    }
+
     /** Returns how many of this load's records were rejected. */
-    private long sendAndWait(Topics topics, Load load, Map<Split, Long> counts, InputSender sender, Duration timeout) {
+    private long sendAndWait(Topics topics, Upload upload, ResumableSender sender, Duration timeout) {
         Terminal terminal = main.terminal();
         Map<TopicPartition, Long> earlierErrors = topics.cluster().endOffsets(topics.partitions(Topic.ERRORS));
         try (FlushWaiter waiter = new FlushWaiter(topics)) {
-            String id = send(topics, load, counts, sender).orElseGet(() -> sender.flush(false, null));
+            String id = send(topics, upload, sender).orElseGet(() -> flush(topics));
             FlushReport.print(waiter.await(id, timeout, terminal::notice), terminal);
         }
         AtomicLong rejected = new AtomicLong();

@@ -6,7 +6,7 @@ import java.lang.invoke.MethodType;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Turns SIGTERM and Ctrl-C into a request, so that a command can commit, clean up and exit with 0. */
+/** Turns SIGTERM, Ctrl-C and a closed terminal into a request, so that a command can commit, clean up and exit with 0. */
 final class Signals {
     private static final int INTERRUPTED = 130;
 
@@ -32,7 +32,7 @@ final class Signals {
                                     .bindTo(handler),
                             0,
                             signal));
-            for (String name : List.of("TERM", "INT")) {
+            for (String name : List.of("TERM", "INT", "HUP")) {
                 signal.getMethod("handle", signal, handlerType)
                         .invoke(null, signal.getConstructor(String.class).newInstance(name), proxy);
             }

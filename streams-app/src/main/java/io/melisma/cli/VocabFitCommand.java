@@ -7,6 +7,7 @@ import io.melisma.config.PipelineSettings;
 import io.melisma.config.Settings;
 import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
+import io.melisma.error.UsageFailure;
 import io.melisma.input.Input;
 import io.melisma.input.SentenceInput;
 import io.melisma.input.Split;
@@ -65,6 +66,10 @@ final class VocabFitCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Settings settings = parent.main().settings();
         PipelineSettings pipeline = settings.pipeline(name);
+        if (paths.isEmpty() && !files.areDefaults()) {
+            throw new UsageFailure(
+                    "Flags such as --split and --column apply to files. Name some, or leave the flags out to fit from the input topic.");
+        }
         fit(settings, pipeline, pipeline.kind());
         return ExitCode.OK;
     }

@@ -10,13 +10,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -28,11 +33,15 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /** A Kafka cluster that has answered, with its schema registry. Safe for several threads. */
 public final class Cluster implements AutoCloseable {
     private static final Duration FIRST_ANSWER = Duration.ofSeconds(15);
+    private static final Duration PROBE_EVERY = Duration.ofSeconds(3);
 
     private final Connection connection;
     private final RegistryClient registry;
     private final Admin admin;
     private final int brokers;
+    private final AtomicBoolean probing = new AtomicBoolean();
+    private volatile boolean answering = true;
+    private volatile long nextProbe = System.nanoTime();
 
     private Cluster(Connection connection, RegistryClient registry, Admin admin, int brokers) {
         this.connection = connection;
@@ -84,6 +93,23 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
+    /** Asks whether the cluster is still there, if that is due. It never waits; {@link #isAnswering} has the result. */
+    public void probe() {
+        if (System.nanoTime() - nextProbe >= 0 && probing.compareAndSet(false, true)) {
+            var unused = admin.describeCluster(new DescribeClusterOptions().timeoutMs((int) FIRST_ANSWER.toMillis()))
+                    .nodes()
+                    .whenComplete((nodes, error) -> {
+                        answering = error == null;
+                        nextProbe = System.nanoTime() + PROBE_EVERY.toNanos();
+                        probing.set(false);
+                    });
+        }
+    }
+
+    public boolean isAnswering() {
+        return answering;
+    }
+
     public Connection connection() {
         return connection;
     }
@@ -101,10 +127,30 @@ public final class Cluster implements AutoCloseable {
     }
 
     Producer<byte[], byte[]> newProducer(int largestRecord) {
-        return new KafkaProducer<>(
-                ClientProperties.producer(connection.kafka(), largestRecord),
-                new ByteArraySerializer(),
-                new ByteArraySerializer());
+        return newProducer(ClientProperties.producer(connection.kafka(), largestRecord));
+    }
+
+    Producer<byte[], byte[]> newTransactionalProducer(String id, int largestRecord) {
+        Map<String, Object> properties = ClientProperties.producer(connection.kafka(), largestRecord);
+        properties.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, id);
+        return newProducer(properties);
+    }
+
+    private static Producer<byte[], byte[]> newProducer(Map<String, Object> properties) {
+        return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    /** For committing offsets to a group that has no members. Only a consumer may make one. */
+    ConsumerGroupMetadata groupMetadata(String group) {
+        Map<String, Object> properties = ClientProperties.consumer(connection.kafka());
+        properties.put(ConsumerConfig.GROUP_ID_CONFIG, group);
+        Consumer<byte[], byte[]> consumer =
+                new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        try {
+            return consumer.groupMetadata();
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        }
     }
 
     Consumer<byte[], byte[]> newConsumer() {
@@ -119,7 +165,7 @@ public final class Cluster implements AutoCloseable {
         return offsets(partitions, OffsetSpec.latest());
     }
 
-    Map<TopicPartition, Long> startOffsets(Collection<TopicPartition> partitions) {
+    public Map<TopicPartition, Long> startOffsets(Collection<TopicPartition> partitions) {
         return offsets(partitions, OffsetSpec.earliest());
     }
 

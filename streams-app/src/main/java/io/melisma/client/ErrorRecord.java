@@ -1,7 +1,7 @@
 package io.melisma.client;
 
 import io.melisma.error.Rejection;
-import java.util.List;
+import java.util.Arrays;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -49,7 +49,7 @@ public record ErrorRecord(String reason, String message, String topic, int parti
     }
 
     public Headers after(Headers original) {
-        Headers headers = new RecordHeaders(omitted ? List.of() : List.of(original.toArray()));
+        Headers headers = new RecordHeaders(original.toArray());
         headers.add(PREFIX + "reason", ControlRecord.bytes(reason));
         headers.add(PREFIX + "message", ControlRecord.bytes(message));
         headers.add(PREFIX + "topic", ControlRecord.bytes(topic));
@@ -59,6 +59,13 @@ public record ErrorRecord(String reason, String message, String topic, int parti
             headers.add(PREFIX + "omitted", ControlRecord.bytes("true"));
         }
         return headers;
+    }
+
+    /** The headers that the record had before it was rejected. */
+    static Headers originalHeaders(Headers headers) {
+        return new RecordHeaders(Arrays.stream(headers.toArray())
+                .filter(header -> !header.key().startsWith(PREFIX))
+                .toList());
     }
 
     /** One line for people. */

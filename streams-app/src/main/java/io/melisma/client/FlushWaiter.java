@@ -101,7 +101,7 @@ public final class FlushWaiter implements AutoCloseable {
                 .mapToLong(number -> offset(ends, number) - offset(committed, number))
                 .sum();
         return ("pipeline %s is running, but partitions %s have not answered and are %d records behind. It may be"
-                        + " restoring state, closing many documents, or waiting for the schema registry: see its log.")
+                        + " taking over from a copy that crashed, restoring state, closing many documents, or waiting for the schema registry: see its log.")
                 .formatted(name, waiting, behind);
     }
 

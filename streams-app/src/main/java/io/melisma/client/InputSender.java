@@ -28,9 +28,13 @@ public final class InputSender implements AutoCloseable {
     private OptionalInt schemaId = OptionalInt.empty();
 
     public InputSender(Topics topics) {
+        this(topics, topics.cluster().newProducer(topics.messageBytes(Topic.INPUT)));
+    }
+
+    InputSender(Topics topics, Producer<byte[], byte[]> producer) {
         this.topics = topics;
         this.topic = topics.name(Topic.INPUT);
-        this.producer = topics.cluster().newProducer(topics.messageBytes(Topic.INPUT));
+        this.producer = producer;
     }
 
     /** The largest value that the input topic takes. */
@@ -71,7 +75,7 @@ public final class InputSender implements AutoCloseable {
     }
 
     /** Whether this sender had started on the partition when it reached this offset. */
-    public boolean covers(int partition, long offset) {
+    boolean covers(int partition, long offset) {
         return offset >= firstOffsets.getOrDefault(partition, Long.MAX_VALUE);
     }
 

@@ -19,8 +19,9 @@ public final class InputTopic {
         try (TopicReader reader = new TopicReader(topics, Topic.INPUT)) {
             reader.readToEnd(record -> {
                 try {
-                    if (ControlRecord.read(record.key(), record.value(), record.headers())
-                            .isEmpty()) {
+                    if (Replay.generation(record.headers()).isEmpty()
+                            && ControlRecord.read(record.key(), record.value(), record.headers())
+                                    .isEmpty()) {
                         Input input = decoder.decode(record.key(), record.value(), record.headers());
                         int epoch = input.tags().epoch();
                         if (epochs.computeIfAbsent(input.id(), id -> epoch) == epoch) {

@@ -3,6 +3,7 @@ package io.melisma.client;
 import io.melisma.input.Input;
 import io.melisma.input.Split;
 import io.melisma.partition.Rules;
+import io.melisma.pipeline.Fingerprint;
 import io.melisma.random.Draws;
 import java.math.BigDecimal;
 import java.util.function.BiConsumer;
@@ -18,6 +19,15 @@ public record Load(Spool spool, SplitRule rule, Rules rules) {
             case TRAIN -> split == Split.TRAIN;
             case VALIDATION -> split == Split.VALIDATION;
         };
+    }
+
+    /** Starts a hash of all that decides which records are sent, and in which order. Ask once. */
+    public Fingerprint fingerprint() {
+        return new Fingerprint()
+                .add("records", spool.contentHash())
+                .add("rule", rule.name())
+                .add("share", rules.validation().share().toString())
+                .add("seed", rules.seed());
     }
 
     /** Every record in the files' order. */

@@ -3,6 +3,7 @@ package io.melisma.client;
 import io.melisma.input.Input;
 import io.melisma.input.InputType;
 import io.melisma.input.SentenceInput;
+import io.melisma.random.Hashes;
 import io.melisma.wire.InputReader;
 import io.melisma.wire.InputWriter;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,6 +29,7 @@ public final class Spool implements AutoCloseable {
     private final InputReader reader;
     private final FileChannel file;
     private final Map<String, Integer> lastOfDocument = new HashMap<>();
+    private final MessageDigest digest = Hashes.sha256();
     private long[] starts = new long[1024];
     private int[] nextInItem = new int[1024];
     private int[] firstOfItem = new int[1024];
@@ -55,6 +58,11 @@ public final class Spool implements AutoCloseable {
         return items;
     }
 
+    /** A hash of the records, in order. Ask once, after the last is added. */
+    String contentHash() {
+        return Hashes.shortHex(digest.digest());
+    }
+
     /** Keeps the record, unless its encoded size is over {@code limit}. */
     public boolean add(Input input, int limit) {
         ByteBuffer value = ByteBuffer.wrap(InputWriter.toAvro(input, 0));
@@ -66,6 +74,7 @@ public final class Spool implements AutoCloseable {
             nextInItem = Arrays.copyOf(nextInItem, starts.length);
             firstOfItem = Arrays.copyOf(firstOfItem, starts.length);
         }
+        digest.update(value.array());
         starts[records + 1] = starts[records] + value.remaining();
         try {
             while (value.hasRemaining()) {

@@ -9,6 +9,7 @@ import io.melisma.status.StatusJson;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -57,13 +58,16 @@ public final class StatusTopic {
         for (Topic topic : topics.pipeline().topics().outputs()) {
             partitions.put(topic.label(), topics.partitionCount(topic));
         }
-        Manifest manifest =
-                plan.manifest(reset.map(Generation::generation).orElse(topics.id(Topic.STATUS)), partitions);
+        Manifest manifest = plan.manifest(generation(), partitions);
         get(Manifest.KEY, Manifest.class).ifPresent(earlier -> refuseChange(earlier, manifest));
         Map<String, @Nullable Object> records = new LinkedHashMap<>();
         records.put(Manifest.KEY, manifest);
         write(records);
         return manifest;
+    }
+
+    String generation() {
+        return get(Generation.KEY, Generation.class).map(Generation::generation).orElse(topics.id(Topic.STATUS));
     }
 
     private void refuseChange(Manifest earlier, Manifest now) {
@@ -74,15 +78,21 @@ public final class StatusTopic {
         } else if (!earlier.partitions().equals(now.partitions())) {
             change =
                     "its partition counts have changed (%s, were %s)".formatted(now.partitions(), earlier.partitions());
+        } else if (!Objects.equals(
+                earlier.details().get(Manifest.VALIDATION), now.details().get(Manifest.VALIDATION))) {
+            change = "its validation share has changed (%s, was %s), which would put songs or documents in both splits"
+                    .formatted(
+                            now.details().get(Manifest.VALIDATION),
+                            earlier.details().get(Manifest.VALIDATION));
         } else {
             return;
         }
         if (!topics.cluster().committedOffsets(topics.pipeline().group()).isEmpty()) {
             throw new Failure(
                     "changed_meaning",
-                    ("Pipeline %s has already made rows, but %s. Restore the earlier settings and files, give the"
+                    ("Pipeline %s has already read input, but %s. Restore the earlier settings and files, give the"
                                     + " pipeline a new name, or run `melisma reset %1$s --yes` to make its output again"
-                                    + " from the input topic.")
+                                    + " from the input topic. For a local broker, start `melisma dev --no-pipelines` first.")
                             .formatted(now.pipeline(), change));
         }
     }

@@ -3,8 +3,10 @@ package io.melisma.client;
 import io.melisma.config.Topic;
 import io.melisma.error.Failure;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -65,6 +67,24 @@ public final class TopicReader implements AutoCloseable {
             }
         }
         consumer.resume(partitions);
+    }
+
+    /** The record at this place, unless it has expired. */
+    Optional<ConsumerRecord<byte[], byte[]>> at(int partition, long offset) {
+        TopicPartition wanted = new TopicPartition(name, partition);
+        if (offset < cluster.startOffsets(partitions).getOrDefault(wanted, Long.MAX_VALUE)) {
+            return Optional.empty();
+        }
+        skipTo(cluster.endOffsets(partitions));
+        consumer.seek(wanted, offset);
+        List<ConsumerRecord<byte[], byte[]>> found = new ArrayList<>();
+        readToEnd(record -> {
+            if (record.partition() == partition) {
+                found.add(record);
+            }
+            return found.isEmpty();
+        });
+        return found.stream().filter(record -> record.offset() == offset).findFirst();
     }
 
     /** Passes on records as they are committed, until {@code reader} returns false. */

@@ -6,6 +6,7 @@ import io.melisma.config.TopicSettings;
 import io.melisma.error.Failure;
 import io.melisma.settings.Units;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -38,7 +39,7 @@ public final class Topics {
     private final PipelineSettings pipeline;
     private final Map<Topic, Found> found = new EnumMap<>(Topic.class);
 
-    private record Found(String id, int partitions, int messageBytes) {}
+    private record Found(String id, int partitions, int messageBytes, boolean expires) {}
 
     private Topics(Cluster cluster, PipelineSettings pipeline) {
         this.cluster = cluster;
@@ -104,7 +105,7 @@ public final class Topics {
         return pipeline.topics().replication().orElse(Math.min(3, cluster.brokers()));
     }
 
-    String id(Topic topic) {
+    public String id(Topic topic) {
         return found(topic).id();
     }
 
@@ -127,6 +128,26 @@ public final class Topics {
                                                 batchBytes + FRAMING_BYTES));
             }
         }
+    }
+
+    /** Where the topics are not as the settings would have made them, a sentence each. */
+    public List<String> surprises() {
+        TopicSettings settings = pipeline.topics();
+        List<String> surprises = new ArrayList<>();
+        if (settings.section().has("partitions") && partitionCount(Topic.INPUT) != settings.partitions()) {
+            surprises.add("topics.partitions is %d, but %s already exists with %d."
+                    .formatted(settings.partitions(), name(Topic.INPUT), partitionCount(Topic.INPUT)));
+        }
+        found.forEach((topic, as) -> {
+            if (topic != Topic.STATUS && as.expires() != settings.retention().isPresent()) {
+                surprises.add(
+                        as.expires()
+                                ? name(topic)
+                                        + " deletes old records, read or not. Set its retention.ms and retention.bytes to -1."
+                                : "topics.retention is set, but %s already exists with none.".formatted(name(topic)));
+            }
+        });
+        return surprises;
     }
 
     private Found found(Topic topic) {
@@ -152,12 +173,18 @@ public final class Topics {
                         new Found(
                                 description.topicId().toString(),
                                 description.partitions().size(),
-                                limit));
+                                limit,
+                                isLimited(config, TopicConfig.RETENTION_MS_CONFIG)
+                                        || isLimited(config, TopicConfig.RETENTION_BYTES_CONFIG)));
             } catch (UnknownTopicOrPartitionException e) {
                 found.remove(topic);
             }
         }
         return topics.stream().filter(topic -> !found.containsKey(topic)).toList();
+    }
+
+    private static boolean isLimited(Config config, String key) {
+        return config.get(key) != null && !"-1".equals(config.get(key).value());
     }
 
     private ConfigResource resource(Topic topic) {

@@ -24,6 +24,12 @@ public final class Connection {
     static Connection read(Section root) {
         Map<String, String> kafka = properties(root.section("kafka"));
         kafka.putIfAbsent(SERVERS, "localhost:9092");
+        for (String server : kafka.getOrDefault(SERVERS, "").split(",", -1)) {
+            if (!server.strip().matches("\\S+:\\d{1,5}")) {
+                throw root.section("kafka")
+                        .error(SERVERS, "expected host:port, such as localhost:9092, with commas between several.");
+            }
+        }
         Map<String, String> registry =
                 properties(root.section("schema_registry").allow(RegistryClient.SETTINGS.toArray(String[]::new)));
         String alias = registry.remove("schema.registry.url");

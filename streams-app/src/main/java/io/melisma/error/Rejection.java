@@ -7,6 +7,7 @@ public final class Rejection extends RuntimeException {
     /** Few and stable, since each is a metric tag and a header value. */
     public enum Reason {
         UNDECODABLE,
+        EXPIRED,
         INVALID_FIELD,
         UNKNOWN_ID,
         RAGGED_ROWS,

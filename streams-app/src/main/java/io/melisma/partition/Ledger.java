@@ -176,7 +176,7 @@ final class Ledger {
         changed = true;
     }
 
-    /** The fingerprint is stored with the first row, and not before: until then the settings are free to change. */
+    /** Makes sure that the fingerprint is stored along with any piece, even before there is something to count. */
     void claim() {
         changed |= !exists;
     }

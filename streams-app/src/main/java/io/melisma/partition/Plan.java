@@ -14,6 +14,7 @@ import io.melisma.pipeline.TensorSpec;
 import io.melisma.status.Manifest;
 import io.melisma.status.StatusJson;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -67,6 +68,9 @@ public record Plan<I extends Input>(
 
     @Override
     public Manifest manifest(String generation, Map<String, Integer> partitions) {
+        Map<String, Object> details = new LinkedHashMap<>(pipeline.manifest());
+        details.put(Manifest.SEED, rules.seed());
+        details.put(Manifest.VALIDATION, rules.validation().share().doubleValue());
         return new Manifest(
                 StatusJson.VERSION,
                 name,
@@ -76,7 +80,7 @@ public record Plan<I extends Input>(
                 rules.tensors().name().toLowerCase(Locale.ROOT),
                 partitions,
                 tensorTypes(),
-                pipeline.manifest());
+                details);
     }
 
     public List<Manifest.TensorType> tensorTypes() {

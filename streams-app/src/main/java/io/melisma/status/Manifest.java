@@ -23,6 +23,8 @@ public record Manifest(
         List<TensorType> tensors,
         @JsonAnyGetter @JsonAnySetter Map<String, Object> details) {
     public static final String KEY = "manifest";
+    public static final String SEED = "seed";
+    public static final String VALIDATION = "validation";
 
     /** Each axis of the shape is a number, or a name such as {@code B} where it varies. */
     public record TensorType(String name, String dtype, List<Object> shape) {}

@@ -15,6 +15,7 @@ import io.melisma.wire.AnnotationCodec;
 import io.melisma.wire.BatchCodec;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
@@ -87,12 +88,17 @@ final class Forwarder implements JobOutput {
         long size = length(record.key()) + length(record.value()) + ErrorRecord.size(record.headers());
         boolean omitted = size > wiring.errorBytes();
         ErrorRecord error = ErrorRecord.of(rejection, place.topic(), place.partition(), place.offset(), omitted);
+        if (omitted) {
+            reportMissing(error);
+        } else {
+            context.forward(record.withHeaders(error.after(record.headers())), Topic.ERRORS.label());
+        }
+    }
+
+    /** For a record whose bytes cannot be passed on. */
+    void reportMissing(ErrorRecord error) {
         context.forward(
-                new Record<byte[], byte[]>(
-                        omitted ? null : record.key(),
-                        omitted ? null : record.value(),
-                        context.currentSystemTimeMs(),
-                        error.after(record.headers())),
+                new Record<byte[], byte[]>(null, null, context.currentSystemTimeMs(), error.after(new RecordHeaders())),
                 Topic.ERRORS.label());
     }
 

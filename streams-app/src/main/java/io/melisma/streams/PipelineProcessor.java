@@ -1,7 +1,9 @@
 package io.melisma.streams;
 
 import io.melisma.client.ControlRecord;
+import io.melisma.client.ErrorRecord;
 import io.melisma.client.InputDecoder;
+import io.melisma.client.Replay;
 import io.melisma.error.Rejection;
 import io.melisma.input.Input;
 import io.melisma.partition.Partition;
@@ -16,19 +18,23 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Connects one task to its {@link Worker}. Streams initialises a processor again after an aborted transaction, so all
  * that mirrors the stores is made in {@link #init}.
  */
 final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+    private static final Logger LOG = LoggerFactory.getLogger(PipelineProcessor.class);
     private static final Duration TICK = Duration.ofMillis(100);
 
     private final Wiring wiring;
     private final InputDecoder decoder;
     private @Nullable Task task;
 
-    private record Task(ProcessorContext<byte[], byte[]> context, Forwarder forwarder, Worker partition) {}
+    private record Task(
+            ProcessorContext<byte[], byte[]> context, Forwarder forwarder, Worker partition, InputCursor cursor) {}
 
     PipelineProcessor(Wiring wiring) {
         this.wiring = wiring;
@@ -45,7 +51,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
                 () -> new StreamsStore(context.getStateStore(PipelineTopology.DOCUMENTS)));
         // The context's time stands still while state is restored.
         Worker partition = wiring.job().open(number, stores, forwarder, wiring.observer(), System.currentTimeMillis());
-        task = new Task(context, forwarder, partition);
+        task = new Task(context, forwarder, partition, new InputCursor(stores.pool(), wiring.input(), number));
         context.schedule(
                 TICK,
                 PunctuationType.WALL_CLOCK_TIME,
@@ -56,6 +62,14 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
     public void process(Record<byte[], byte[]> record) {
         Task current = Objects.requireNonNull(task);
         RecordMetadata place = current.context().recordMetadata().orElseThrow();
+        if (!current.cursor().moveTo(place.offset(), (first, last) -> reportExpired(current, place, first, last))) {
+            return;
+        }
+        if (Replay.generation(record.headers())
+                .filter(other -> !other.equals(wiring.stamp().generation()))
+                .isPresent()) {
+            return;
+        }
         try {
             Optional<FlushRequest> flush = ControlRecord.read(record.key(), record.value(), record.headers());
             if (flush.isPresent()) {
@@ -65,10 +79,22 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
             wiring.observer().received();
             Input input = wiring.outage().outlast(() -> decoder.decode(record.key(), record.value(), record.headers()));
             current.partition().accept(input, place.offset(), System.currentTimeMillis());
+            wiring.alarm().accepted();
         } catch (Rejection rejection) {
+            wiring.alarm().rejected(rejection, System.currentTimeMillis()).ifPresent(LOG::error);
             current.forwarder().reject(record, place, rejection);
             current.partition().rejected(rejection.reason());
         }
+    }
+
+    private void reportExpired(Task current, RecordMetadata place, long first, long last) {
+        Rejection loss = new Rejection(
+                Rejection.Reason.EXPIRED,
+                "offsets %d to %d expired before they were read. Raise the input topic's retention, and send them again."
+                        .formatted(first, last));
+        LOG.error("{}, partition {}: {}", place.topic(), place.partition(), loss.getMessage());
+        current.forwarder().reportMissing(ErrorRecord.of(loss, place.topic(), place.partition(), first, true));
+        current.partition().rejected(loss.reason());
     }
 
     @Override

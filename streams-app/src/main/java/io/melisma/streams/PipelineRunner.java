@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class PipelineRunner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PipelineRunner.class);
     private static final Duration LOOK_FOR_FILES = Duration.ofMillis(250);
-    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(25);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
 
     private final PipelineSettings settings;
     private final Cluster cluster;
@@ -55,6 +55,7 @@ public final class PipelineRunner implements AutoCloseable {
         STARTING,
         WAITING_FOR_VOCABULARY,
         WAITING_FOR_REGISTRY,
+        WAITING_FOR_KAFKA,
         /** Taking over partitions, or restoring their state. */
         REBALANCING,
         RUNNING,
@@ -82,7 +83,14 @@ public final class PipelineRunner implements AutoCloseable {
     }
 
     public Phase phase() {
-        return outage.isWaiting() && phase != Phase.FAILED ? Phase.WAITING_FOR_REGISTRY : phase;
+        Phase own = phase;
+        if (own == Phase.FAILED || own == Phase.STOPPED) {
+            return own;
+        }
+        if (!cluster.isAnswering()) {
+            return Phase.WAITING_FOR_KAFKA;
+        }
+        return outage.isWaiting() ? Phase.WAITING_FOR_REGISTRY : own;
     }
 
     public Optional<String> device() {
@@ -107,6 +115,7 @@ public final class PipelineRunner implements AutoCloseable {
         try {
             Topics topics = Topics.ensure(cluster, settings);
             topics.requireRoomFor(settings.rules().batch().bytes());
+            topics.surprises().forEach(surprise -> LOG.warn("{}: {}", name(), surprise));
             if (awaitVocabulary()) {
                 try (Job plan = settings.loadJob()) {
                     device = plan.prepare();
@@ -160,7 +169,9 @@ public final class PipelineRunner implements AutoCloseable {
                 Math.min(errorBytes, requestBytes) - Topics.FRAMING_BYTES,
                 () -> new InputDecoder(settings, cluster.registry()),
                 outage,
+                new RejectionAlarm(name()),
                 backlog::of,
+                InputCursor.Log.of(topics),
                 observer);
         boolean usesClock =
                 plan.documents().flatMap(documents -> documents.closeAfter()).isPresent();
@@ -170,6 +181,7 @@ public final class PipelineRunner implements AutoCloseable {
             instance.start();
             streams = instance;
             for (long nextLook = 0; !stopping; Cluster.pause(Duration.ofMillis(50))) {
+                cluster.probe();
                 if (usesClock && System.currentTimeMillis() >= nextLook) {
                     backlog.look();
                     nextLook = System.currentTimeMillis() + BacklogWatch.INTERVAL.toMillis();

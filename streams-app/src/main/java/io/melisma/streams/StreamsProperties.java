@@ -121,6 +121,8 @@ public final class StreamsProperties {
         properties.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20);
         properties.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, SharedRocksMemory.class);
         properties.put(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false);
+        // There is no global store; this only spares operators a warning about one.
+        properties.put("processing.exception.handler.global.enabled", true);
         // A crashed copy's partitions wait this long for another.
         properties.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 15_000);
         properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);

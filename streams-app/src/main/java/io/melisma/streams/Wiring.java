@@ -27,7 +27,9 @@ record Wiring(
         int errorBytes,
         Supplier<InputDecoder> decoders,
         RegistryOutage outage,
+        RejectionAlarm alarm,
         IntFunction<Optional<CaughtUp>> caughtUp,
+        InputCursor.Log input,
         Observer observer) {
 
     record Sink(int schemaId, int partitions) {}

@@ -121,10 +121,16 @@ public final class Sandbox implements AutoCloseable {
 
     /** Runs a command with no sandbox, and so with no broker. */
     public static Result execute(String input, Object... args) {
+        return execute(new CompletableFuture<>(), input, args);
+    }
+
+    /** @param stop stands for Ctrl-C */
+    static Result execute(CompletableFuture<Void> stop, String input, Object... args) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         int exit = Main.execute(
-                terminal(input, out, err), Stream.of(args).map(Object::toString).toArray(String[]::new));
+                terminal(input, out, err, stop),
+                Stream.of(args).map(Object::toString).toArray(String[]::new));
         return new Result(exit, out.toString(UTF_8), err.toString(UTF_8));
     }
 
@@ -192,16 +198,19 @@ public final class Sandbox implements AutoCloseable {
 
     /** Reads a settings file with the real kinds. It needs no broker. */
     public static Settings settings(Path file) {
-        return new Main(terminal("", new ByteArrayOutputStream(), new ByteArrayOutputStream())).settings(file);
+        return new Main(terminal(
+                        "", new ByteArrayOutputStream(), new ByteArrayOutputStream(), new CompletableFuture<>()))
+                .settings(file);
     }
 
-    private static Terminal terminal(String input, ByteArrayOutputStream out, ByteArrayOutputStream err) {
+    private static Terminal terminal(
+            String input, ByteArrayOutputStream out, ByteArrayOutputStream err, CompletableFuture<Void> stop) {
         return new Terminal(
                 new ByteArrayInputStream(input.getBytes(UTF_8)),
                 new PrintStream(out, true, UTF_8),
                 new PrintStream(err, true, UTF_8),
                 System.getenv(),
                 false,
-                CompletableFuture::new);
+                () -> stop);
     }
 }

@@ -46,6 +46,7 @@ class SettingsErrorsTest {
                 Arguments.of(
                         GOOD + "kafka: {num.stream.threads: two}",
                         "kafka.num.stream.threads (melisma.yaml:6): Invalid value two"),
+                Arguments.of(GOOD + "kafka: {bootstrap.servers: localhost}", "(melisma.yaml:6): expected host:port"),
                 Arguments.of(GOOD + "kafka: {application.id: x}", "Use application_id"),
                 Arguments.of(GOOD + "kafka: {producer.max.request.size: 1000}", "too small for the batches"),
                 Arguments.of(

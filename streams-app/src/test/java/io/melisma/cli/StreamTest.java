@@ -331,7 +331,7 @@ class StreamTest {
                 .toList();
     }
 
-    private static void createTopic(String name, int messageBytes) throws Exception {
+    static void createTopic(String name, int messageBytes) throws Exception {
         try (Admin admin =
                 Admin.create(Map.of("bootstrap.servers", TestCluster.get().bootstrapServers()))) {
             NewTopic topic = new NewTopic(name, 1, (short) 1).configs(Map.of("max.message.bytes", "" + messageBytes));

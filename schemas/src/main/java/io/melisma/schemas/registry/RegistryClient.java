@@ -28,6 +28,8 @@ public final class RegistryClient {
     public static final List<String> SETTINGS = ClientSettings.KEYS;
 
     static final Duration MISS_MEMORY = Duration.ofSeconds(2);
+    private static final String GUIDS = "/schemas/guids/";
+
     private static final int CACHE_ENTRIES = 1000;
 
     private final Transport transport;
@@ -71,7 +73,7 @@ public final class RegistryClient {
 
     public Schema schemaByGuid(UUID guid) {
         Schema known = schemas.getIfPresent(guid);
-        return known != null ? known : load(guid, "/schemas/guids/" + guid, "GUID " + guid);
+        return known != null ? known : load(guid, GUIDS + guid, "GUID " + guid);
     }
 
     private int fetchId(Registration wanted) {
@@ -122,6 +124,13 @@ public final class RegistryClient {
                     Cause.NOT_FOUND,
                     "The schema registry at " + answer.from() + " has no schema with " + name
                             + ". Check that the producer uses the same registry.");
+        }
+        // Junk that starts with byte 1 reads as a GUID, so a registry without that route must not stop the stream.
+        if (answer.status() == 404 && path.startsWith(GUIDS)) {
+            throw new RegistryException(
+                    Cause.NOT_FOUND,
+                    "The schema registry at " + answer.from() + " cannot look up the " + name
+                            + ". Write the record with a schema id.");
         }
         String text = answer.require("schema").asText();
         String type = answer.body().path("schemaType").asText("AVRO");

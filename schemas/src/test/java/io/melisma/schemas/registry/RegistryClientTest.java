@@ -6,6 +6,7 @@ import static io.melisma.schemas.registry.RegistryException.Cause.NOT_FOUND;
 import static io.melisma.schemas.registry.RegistryException.Cause.REFUSED;
 import static io.melisma.schemas.registry.RegistryException.Cause.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -94,6 +95,16 @@ class RegistryClientTest {
         assertThat(server.requests)
                 .extracting(Request::line)
                 .containsExactlyInAnyOrder("GET /schemas/ids/5", "GET /schemas/guids/" + guid);
+    }
+
+    @Test
+    void aRegistryWithoutGuidsMakesSuchARecordBadAndNotTheRegistry() {
+        server.reply(request -> Reply.error(404, 404, "HTTP 404 Not Found"));
+
+        assertThatThrownBy(() -> server.client().schemaByGuid(UUID.randomUUID()))
+                .isInstanceOfSatisfying(
+                        RegistryException.class,
+                        e -> assertThat(e.kind()).isEqualTo(RegistryException.Cause.NOT_FOUND));
     }
 
     @Test

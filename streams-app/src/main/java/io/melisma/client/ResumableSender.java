@@ -1,0 +1,77 @@
+package io.melisma.client;
+
+import io.melisma.config.Topic;
+import io.melisma.input.Input;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends one load exactly once, however often it is interrupted. It is given the same records and flushes in the same
+ * order each time, and passes over those that an unfinished earlier attempt committed.
+ */
+public final class ResumableSender implements AutoCloseable {
+    private final Bookmark bookmark;
+    private final InputSender sender;
+    private final TopicPartition counter;
+    private long step;
+    private long passedOver;
+
+    /** @param load a hash of all that decides what is sent, and in which order */
+    public ResumableSender(Topics topics, String load) {
+        bookmark = new Bookmark(
+                topics.cluster(), topics.pipeline().group() + ".load-" + load, topics.messageBytes(Topic.INPUT));
+        sender = new InputSender(topics, bookmark.producer());
+        counter = topics.partitions(Topic.INPUT).get(0);
+    }
+
+    public void send(Input input) {
+        if (!take(() -> sender.send(input))) {
+            passedOver++;
+        }
+    }
+
+    /** Ends an epoch. Returns the flush's id, unless an earlier attempt sent it. */
+    public Optional<String> flush(int epoch) {
+        AtomicReference<@Nullable String> id = new AtomicReference<>();
+        take(() -> id.set(sender.flush(false, epoch)));
+        bookmark.commit();
+        return Optional.ofNullable(id.get());
+    }
+
+    /** How many records an earlier attempt had sent. */
+    public long passedOver() {
+        return passedOver;
+    }
+
+    /** Keeps what was sent, for a later attempt to go on from. */
+    public void pause() {
+        bookmark.commit();
+    }
+
+    /** Commits the rest. The same load may then be sent anew. */
+    public void complete() {
+        bookmark.commit();
+        bookmark.advance(counter, 0, () -> {});
+        bookmark.commit();
+        bookmark.discard();
+    }
+
+    public boolean covers(int partition, long offset) {
+        return sender.covers(partition, offset);
+    }
+
+    private boolean take(Runnable writes) {
+        boolean due = ++step > bookmark.start(counter);
+        if (due) {
+            bookmark.advance(counter, step, writes);
+        }
+        return due;
+    }
+
+    @Override
+    public void close() {
+        bookmark.close();
+    }
+}

@@ -1,0 +1,47 @@
+package io.melisma.streams;
+
+import io.melisma.error.Rejection;
+import java.util.Optional;
+
+/** Notices when most records are rejected, which a healthy-looking process would otherwise hide. Shared by all threads. */
+final class RejectionAlarm {
+    private static final int FEWEST_RECORDS = 20;
+    private static final int MOST_RECORDS = 1_000;
+    private static final long QUIET_MS = 60_000;
+
+    private final String pipeline;
+    private int records;
+    private int rejected;
+    private long quietUntil;
+
+    RejectionAlarm(String pipeline) {
+        this.pipeline = pipeline;
+    }
+
+    synchronized void accepted() {
+        count();
+    }
+
+    /** The alarm, at most once a minute. */
+    synchronized Optional<String> rejected(Rejection rejection, long now) {
+        count();
+        rejected++;
+        if (records < FEWEST_RECORDS || 2 * rejected <= records || now < quietUntil) {
+            return Optional.empty();
+        }
+        quietUntil = now + QUIET_MS;
+        // Only the reason: the message may quote users' data.
+        return Optional.of(
+                "%s: MOST RECORDS ARE BEING REJECTED, %d of the last %d, most recently as %s. `melisma errors %1$s` says why."
+                        .formatted(
+                                pipeline, rejected, records, rejection.reason().label()));
+    }
+
+    private void count() {
+        if (records == MOST_RECORDS) {
+            records = 0;
+            rejected = 0;
+        }
+        records++;
+    }
+}
