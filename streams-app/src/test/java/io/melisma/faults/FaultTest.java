@@ -24,15 +24,15 @@ class FaultTest {
     void faultsLoseRepeatAndChangeNothing() throws Exception {
         int count = Integer.getInteger("melisma.faults", Fault.values().length);
         List<Fault> faults = new ArrayList<>();
-        for (int i = 0; i < count; i++) {
-            faults.add(Fault.values()[i % Fault.values().length]);
+        while (faults.size() < count) {
+            faults.addAll(List.of(Fault.values()));
         }
         Collections.shuffle(faults, new Random(SEED));
 
         try (Harness harness = new Harness(folder, SEED)) {
             Checker.Verdict verdict = harness.run("", 2, faults);
 
-            System.out.printf("%d faults, seed %d: %s%n", count, SEED, verdict);
+            System.out.printf("%d faults, seed %d: %s%n", faults.size(), SEED, verdict);
             harness.recoveries.forEach(FaultTest::report);
             assertThat(verdict.rows()).isGreaterThan(1_000);
             assertThat(verdict).isEqualTo(new Checker.Verdict(verdict.rows(), 0, 0, 0, 0));
