@@ -58,6 +58,9 @@ final class VocabFitCommand implements Callable<Integer> {
     @Option(names = "--force", description = "Replace a vocabulary that exists. Ids may change.")
     private boolean force;
 
+    @Option(names = "--if-missing", description = "Succeed and do nothing if the vocabulary exists.")
+    private boolean ifMissing;
+
     private final Map<String, Long> skipped = new TreeMap<>();
     private final Set<String> named = new HashSet<>();
     private long counted;
@@ -80,6 +83,10 @@ final class VocabFitCommand implements Callable<Integer> {
         List<Path> wanted = fit.files().stream()
                 .filter(file -> force || !Files.exists(file))
                 .toList();
+        if (wanted.isEmpty() && ifMissing) {
+            fit.files().forEach(file -> terminal.result("Kept " + file + "."));
+            return;
+        }
         if (wanted.isEmpty()) {
             throw new Failure(
                     "file_exists",
