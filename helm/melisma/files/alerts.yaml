@@ -1,0 +1,51 @@
+# Prometheus rules. The chart puts its own job name in place of "melisma".
+groups:
+  - name: melisma
+    rules:
+      - alert: MelismaDown
+        expr: up{job="melisma"} == 0 or absent(up{job="melisma"})
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: A copy of Melisma does not answer.
+          description: A fatal error ends the process, and the last lines of its log say what to do.
+
+      - alert: MelismaNotRunning
+        expr: melisma_running{job="melisma"} == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Pipeline {{ $labels.pipeline }} is not processing on {{ $labels.instance }}.
+          description: /health/ready says whether it waits for a vocabulary, the registry or a rebalance.
+
+      # A thread that hangs no longer learns its lag, hence the second half.
+      - alert: MelismaStalled
+        expr: >-
+          (melisma_lag_records{job="melisma"} > 0 and increase(melisma_records_in_total{job="melisma"}[5m]) == 0)
+          or melisma_poll_age_seconds{job="melisma"} > 300
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Pipeline {{ $labels.pipeline }} has stopped reading its input on {{ $labels.instance }}.
+          description: See its log, and whether Kafka and the schema registry answer. No record is lost meanwhile.
+
+      - alert: MelismaRejecting
+        expr: >-
+          sum by (job, pipeline) (increase(melisma_records_rejected_total{job="melisma"}[15m]))
+          / sum by (job, pipeline) (increase(melisma_records_in_total{job="melisma"}[15m])) > 0.01
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Pipeline {{ $labels.pipeline }} rejects {{ $value | humanizePercentage }} of its input.
+          description: "`melisma errors {{ $labels.pipeline }}` lists the records and the reasons."
+
+      # A large load is a large lag, so only one that does not shrink counts.
+      - alert: MelismaLagging
+        expr: >-
+          sum by (job, pipeline) (melisma_lag_records{job="melisma"}) > 10000
+          and sum by (job, pipeline) (deriv(melisma_lag_records{job="melisma"}[10m])) >= 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Pipeline {{ $labels.pipeline }} is {{ $value | humanize }} records behind, and not catching up.
+          description: Add replicas or threads, up to its number of partitions.
