@@ -1,4 +1,4 @@
-# The settings of compose.yaml: the pipelines of examples/melisma.yaml, at the containers' addresses and paths.
+# The settings of compose.yaml: example pipelines, at the containers' addresses and paths.
 kafka:
   bootstrap.servers: kafka:19092
 schema_registry:

@@ -140,9 +140,9 @@ def test_replicas_wait_for_the_job_then_share_the_work_and_restart_without_a_reb
         assert 'melisma_records_in_total{pipeline="songs"} 0.0' not in get(port, "/metrics")[1]
     rebalances = pods[0].log.read_text().count("running, fingerprint")
     pods[1].stops_cleanly()
-    assert pods[0].log.read_text().count("running, fingerprint") == rebalances
     passes_probes(node.start_pod(second, "StatefulSet", "melisma-1", secrets), second)
     load()
+    assert pods[0].log.read_text().count("running, fingerprint") == rebalances
 
 
 def test_libtorch_loads_offline_with_a_vocabulary_from_an_init_container(node, cluster):
