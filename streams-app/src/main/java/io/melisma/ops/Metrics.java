@@ -36,6 +36,10 @@ public final class Metrics {
                 .description("Input records that this process has yet to fetch")
                 .tag("pipeline", runner.name())
                 .register(registry);
+        Gauge.builder("melisma.poll.age.seconds", runner::pollAge)
+                .description("Since the slowest thread last asked for input")
+                .tag("pipeline", runner.name())
+                .register(registry);
     }
 
     String scrape() {

@@ -1,24 +1,40 @@
 package io.melisma.ops;
 
+import io.melisma.error.Rejection;
 import io.melisma.input.Split;
 import io.melisma.partition.Observer;
+import io.melisma.pipeline.Batch;
 import io.melisma.pipeline.Cells;
+import io.melisma.tensor.Tensor;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
 
 /** One pipeline's meters. Tags hold only fixed names, never an id or other text of a user's. */
 final class PipelineMeters implements Observer {
+    private static final Duration[] LATENCY_BUCKETS = LongStream.of(
+                    100, 250, 500, 1_000, 1_500, 2_500, 5_000, 10_000, 30_000, 60_000, 300_000, 900_000, 3_600_000)
+            .mapToObj(Duration::ofMillis)
+            .toArray(Duration[]::new);
+
     private final MeterRegistry registry;
     private final Tags tags;
     private final Counter received;
     private final Counter tokens;
     private final Counter unknownTokens;
+    private final Counter cacheLookups;
+    private final Counter cacheMisses;
+    private final Timer latency;
+    private final Map<Integer, Counter> shifts = new ConcurrentHashMap<>();
     private final Map<Split, Sent> sent = new EnumMap<>(Split.class);
     private final AtomicLong pooledRows = new AtomicLong();
     private final AtomicLong openDocuments = new AtomicLong();
@@ -32,6 +48,17 @@ final class PipelineMeters implements Observer {
         received = counter("melisma.records.in", "Input records read", tags);
         tokens = counter("melisma.tokens", "Words or characters looked up", tags);
         unknownTokens = counter("melisma.tokens.unknown", "Words or characters that the vocabulary lacks", tags);
+        cacheLookups = counter("melisma.cache.lookups", "Words looked up in the cache of subwords", tags);
+        cacheMisses = counter("melisma.cache.misses", "Words that the cache of subwords lacked", tags);
+        latency = Timer.builder("melisma.commit.latency")
+                .description("From the timestamp of a partition's oldest record in a transaction to its commit")
+                .tags(tags)
+                .serviceLevelObjectives(LATENCY_BUCKETS)
+                .register(registry);
+        // Prometheus sees no increase in a counter that is born at 1, and an alert would miss the first bad load.
+        for (Rejection.Reason reason : Rejection.Reason.values()) {
+            rejections(reason.label());
+        }
         for (Split split : Split.values()) {
             Tags both = tags.and("split", split.label());
             sent.put(
@@ -58,8 +85,7 @@ final class PipelineMeters implements Observer {
 
     @Override
     public void rejected(String reason) {
-        counter("melisma.records.rejected", "Records sent to the errors topic", tags.and("reason", reason))
-                .increment();
+        rejections(reason).increment();
     }
 
     @Override
@@ -84,6 +110,25 @@ final class PipelineMeters implements Observer {
     public void tokens(int seen, int unknown) {
         tokens.increment(seen);
         unknownTokens.increment(unknown);
+    }
+
+    @Override
+    public void cached(int lookups, int misses) {
+        cacheLookups.increment(lookups);
+        cacheMisses.increment(misses);
+    }
+
+    @Override
+    public void made(Batch batch) {
+        Tensor shift = batch.tensors().get("shift");
+        for (int row = 0; shift != null && row < batch.rows(); row++) {
+            shifts.computeIfAbsent(shift.get(row), this::shifted).increment();
+        }
+    }
+
+    @Override
+    public void committed(Duration waited) {
+        latency.record(waited);
     }
 
     @Override
@@ -113,6 +158,15 @@ final class PipelineMeters implements Observer {
     public void buffered(long rows, long documents) {
         pooledRows.addAndGet(rows);
         openDocuments.addAndGet(documents);
+    }
+
+    private Counter rejections(String reason) {
+        return counter("melisma.records.rejected", "Records sent to the errors topic", tags.and("reason", reason));
+    }
+
+    private Counter shifted(int semitones) {
+        return counter(
+                "melisma.shifts", "Rows sent, by their transposition", tags.and("shift", String.valueOf(semitones)));
     }
 
     private Counter counter(String name, String description, Tags allTags) {

@@ -1,7 +1,9 @@
 package io.melisma.partition;
 
 import io.melisma.input.Split;
+import io.melisma.pipeline.Batch;
 import io.melisma.pipeline.Cells;
+import java.time.Duration;
 
 /** Hears what a pipeline does, from any thread. It also hears of work that a failed transaction later undoes. */
 public interface Observer {
@@ -16,6 +18,14 @@ public interface Observer {
     void notes(String fate, long count);
 
     void tokens(int seen, int unknown);
+
+    default void cached(int lookups, int misses) {}
+
+    /** A batch that was sent, which must not be kept. */
+    default void made(Batch batch) {}
+
+    /** How long a partition's oldest record in a transaction waited for the commit. */
+    default void committed(Duration latency) {}
 
     void sent(Split split, int rows, int bytes);
 

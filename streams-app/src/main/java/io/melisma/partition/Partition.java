@@ -226,6 +226,11 @@ public final class Partition<I extends Input> implements Worker {
         }
 
         @Override
+        public void cached(int lookups, int misses) {
+            observer.cached(lookups, misses);
+        }
+
+        @Override
         public boolean fits(int[] extents) {
             return plan.budget().holdsRow(extents)
                     && plan.budget().rowBytes(extents) <= plan.rules().limits().outputBytes();

@@ -14,6 +14,9 @@ public interface StageContext {
     /** Feeds the rate of unknown words. */
     void tokens(int seen, int unknown);
 
+    /** Feeds the hit rate of the cache of subwords. */
+    default void cached(int lookups, int misses) {}
+
     /** Whether a row with these extents (see {@link Layout#extents}) fits in a batch of its own. */
     boolean fits(int[] extents);
 

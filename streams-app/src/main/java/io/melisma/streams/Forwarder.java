@@ -59,6 +59,7 @@ final class Forwarder implements JobOutput {
         byte[] value = BatchCodec.encode(stamped, WireFormat.PREFIX_BYTES);
         sendAvro(Topic.of(split), stamped.partition() + "/" + stamped.sequence(), value);
         wiring.observer().sent(split, stamped.batch().rows(), value.length);
+        wiring.observer().made(stamped.batch());
         wiring.observer().filled(split, Cells.of(stamped.batch()));
     }
 

@@ -111,6 +111,21 @@ public final class PipelineRunner implements AutoCloseable {
                         .sum();
     }
 
+    /** For how many seconds the slowest thread has not asked for input. Its lag is that old, too. */
+    public double pollAge() {
+        KafkaStreams running = streams;
+        return running == null
+                ? 0
+                : running.metrics().entrySet().stream()
+                        .filter(metric -> metric.getKey().name().equals("last-poll-seconds-ago"))
+                        .filter(metric -> !metric.getKey()
+                                .tags()
+                                .getOrDefault("client-id", "")
+                                .endsWith("restore-consumer"))
+                        .mapToDouble(metric -> ((Number) metric.getValue().metricValue()).doubleValue())
+                        .reduce(0, Math::max);
+    }
+
     private void live() {
         try {
             Topics topics = Topics.ensure(cluster, settings);
@@ -194,10 +209,13 @@ public final class PipelineRunner implements AutoCloseable {
     }
 
     private KafkaStreams create(Wiring wiring, Topics topics, int requestBytes, Path folder) {
+        CommitClock clock = new CommitClock(InstantSource.system(), observer::committed);
         KafkaStreams instance;
         try {
             instance = new KafkaStreams(
-                    PipelineTopology.build(wiring), StreamsProperties.of(topics, requestBytes, folder));
+                    PipelineTopology.build(wiring, clock),
+                    StreamsProperties.of(topics, requestBytes, folder),
+                    new TimedClients(clock));
         } catch (StreamsException e) {
             throw new Failure(
                     "cannot_start",
@@ -209,7 +227,10 @@ public final class PipelineRunner implements AutoCloseable {
             fail(error);
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
-        instance.setStateListener((state, before) -> changed(state, wiring));
+        instance.setStateListener((state, before) -> {
+            clock.forget();
+            changed(state, wiring);
+        });
         return instance;
     }
 

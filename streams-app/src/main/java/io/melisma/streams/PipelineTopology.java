@@ -13,7 +13,6 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
-import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.Stores;
 
@@ -35,14 +34,13 @@ public final class PipelineTopology {
                 .toList();
     }
 
-    static Topology build(Wiring wiring) {
+    static Topology build(Wiring wiring, CommitClock clock) {
         PipelineSettings settings = wiring.settings();
         Topology topology = new Topology();
         topology.addSource(
                 AutoOffsetReset.earliest(),
                 Topic.INPUT.label(),
-                // A record's own timestamp means nothing here, and a negative one would stop the stream.
-                new WallclockTimestampExtractor(),
+                clock,
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer(),
                 settings.topic(Topic.INPUT));

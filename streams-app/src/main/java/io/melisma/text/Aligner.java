@@ -25,13 +25,13 @@ public final class Aligner {
         this.separator = new int[] {specials.separator()};
     }
 
-    /** Takes a new sentence. Call {@link #layOut} before reading the result. */
-    public void encode(Words sentence) {
+    /** Takes a new sentence, and returns its misses of the cache. Call {@link #layOut} before reading the result. */
+    public int encode(Words sentence) {
         words = sentence.count();
         if (words > byWord.length) {
             byWord = new int[2 * words][];
         }
-        encoder.encode(sentence, byWord);
+        return encoder.encode(sentence, byWord);
     }
 
     /** Gives a word the tokenizer's separator in place of its own subwords. */

@@ -26,8 +26,11 @@ public final class WordEncoder {
         return tokenizer;
     }
 
-    /** Sets {@code ids[i]} to the subwords of word {@code i}. Those arrays are shared, and must not be changed. */
-    void encode(Words words, int[][] ids) {
+    /**
+     * Sets {@code ids[i]} to the subwords of word {@code i}, and returns how many words the cache lacked. Those arrays
+     * are shared, and must not be changed.
+     */
+    int encode(Words words, int[][] ids) {
         int misses = 0;
         for (int word = 0; word < words.count(); word++) {
             int[] cached = cache.get(words, word);
@@ -37,6 +40,7 @@ public final class WordEncoder {
         if (misses > 0) {
             encodeMissing(words, ids, misses);
         }
+        return misses;
     }
 
     private void encodeMissing(Words words, int[][] ids, int misses) {

@@ -54,6 +54,8 @@ final class SentenceStage implements Stage<SentenceInput> {
             context.altered("cut_to_max_length");
         }
         annotator.report(context);
+        source.reportCache(context);
+        target.reportCache(context);
         context.tokens(source.seen() + target.seen(), source.unknown() + target.unknown());
         List<PackedInts> arrays = new ArrayList<>(StoredRow.arrays(input.index(), extents, sourceHalf, targetHalf));
         arrays.addAll(annotations);

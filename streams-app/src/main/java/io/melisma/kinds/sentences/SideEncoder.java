@@ -2,6 +2,7 @@ package io.melisma.kinds.sentences;
 
 import io.melisma.error.Rejection;
 import io.melisma.input.Word;
+import io.melisma.pipeline.StageContext;
 import io.melisma.tensor.PackedInts;
 import io.melisma.text.Aligner;
 import io.melisma.text.Docifier;
@@ -24,6 +25,8 @@ final class SideEncoder {
     private boolean cut;
     private int seen;
     private int unknown;
+    private int lookups;
+    private int misses;
 
     SideEncoder(Language language, WordSplit split) {
         SubwordTable subwords = language.subwords();
@@ -89,8 +92,18 @@ final class SideEncoder {
         return unknown;
     }
 
+    /** Tells how the cache of subwords has done since the last call. */
+    void reportCache(StageContext context) {
+        if (lookups > 0) {
+            context.cached(lookups, misses);
+            lookups = 0;
+            misses = 0;
+        }
+    }
+
     private void align(SubwordTable table, Aligner sentence) {
-        sentence.encode(words);
+        lookups += words.count();
+        misses += sentence.encode(words);
         for (int word = 0; language.joined() && word < words.count(); word++) {
             if (words.is(word, Docifier.SEPARATOR)) {
                 sentence.makeSeparator(word);
