@@ -196,6 +196,7 @@ def test_long_release_names_stay_apart_and_within_the_limits():
         (kafka({"ssl.truststore.location": "ca.crt"}), "/secrets/SECRET/ca.crt"),
         (SMALLEST | {"pipelines": {"helm-test": SONGS}}, "Rename it"),
         (only(TUNES | {"vocabulary": "nb8.json"}), "Write /vocabularies/nb8.json"),
+        (only({"kind": "decode", "labels": "labels.json"}), "Write /vocabularies/labels.json"),
         (only(FILED), "nothing is mounted there"),
         (only(FILED) | {"vocabularies": {"files": {"song.json": "{}"}}}, "has only song.json"),
         (SMALLEST | {"vocabularies": CLAIM | {"configMap": "mine"}}, "configMap and volume"),

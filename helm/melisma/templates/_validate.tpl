@@ -83,7 +83,7 @@
   {{- if kindIs "map" $value }}
     {{- include "melisma.check.paths" (dict "root" $.root "at" $at "map" $value) }}
   {{- else if kindIs "string" $value }}
-    {{- $isPath := or (has $key (list "file" "vocabulary" "data_dir" "cache_dir")) (and (eq $key "vocab_file") (not $.map.data_dir)) (and (eq $key "tokenizer") (hasSuffix ".json" $value)) }}
+    {{- $isPath := or (has $key (list "file" "vocabulary" "labels" "data_dir" "cache_dir")) (and (has $key (list "vocab_file" "embedding_file" "base_path")) (not $.map.data_dir)) (and (eq $key "tokenizer") (hasSuffix ".json" $value)) }}
     {{- if and $isPath (not (regexMatch `^(/|\$\{)` $value)) }}
       {{ $at }} is a relative path. Write /vocabularies/{{ $value }}, and provide it under `vocabularies`.
     {{- else if and (hasPrefix "/vocabularies/" $value) (not $mounted) }}
