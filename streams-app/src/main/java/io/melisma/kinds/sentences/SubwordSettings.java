@@ -1,6 +1,7 @@
 package io.melisma.kinds.sentences;
 
 import io.melisma.settings.Section;
+import io.melisma.text.SubwordSource;
 import io.melisma.text.SubwordTokenizers.Source;
 import java.util.Optional;
 
@@ -18,13 +19,7 @@ record SubwordSettings(Section section, Source source, Optional<Integer> maxLeng
     /** Each key that is left out is taken from {@code inherited}, the source language's section. */
     static SubwordSettings read(Section section, Optional<SubwordSettings> inherited) {
         section.allow("tokenizer", "revision", "max_length", "too_long", "cache_words");
-        Source named = section.string("tokenizer")
-                .filter(name -> !name.isBlank())
-                .map(name -> new Source(name, section.path("tokenizer").orElseThrow(), "main"))
-                .or(() -> inherited.map(SubwordSettings::source))
-                .orElseThrow(() -> section.missing(
-                        "tokenizer",
-                        "Name a tokenizer.json, its folder, or a model such as FacebookAI/xlm-roberta-base."));
+        Source source = SubwordSource.read(section, inherited.map(SubwordSettings::source));
         Optional<Integer> maxLength =
                 section.integer("max_length", 2, 1 << 24).or(() -> inherited.flatMap(SubwordSettings::maxLength));
         Optional<TooLong> tooLong = section.choice("too_long", TooLong.class);
@@ -33,8 +28,7 @@ record SubwordSettings(Section section, Source source, Optional<Integer> maxLeng
         }
         return new SubwordSettings(
                 section,
-                new Source(
-                        named.name(), named.path(), section.string("revision").orElse(named.revision())),
+                source,
                 maxLength,
                 tooLong.or(() -> inherited.map(SubwordSettings::tooLong)).orElse(TooLong.REJECT),
                 section.integer("cache_words", 0, 1 << 26)

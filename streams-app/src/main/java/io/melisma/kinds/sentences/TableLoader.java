@@ -1,9 +1,7 @@
 package io.melisma.kinds.sentences;
 
-import io.melisma.error.Failure;
-import io.melisma.error.Rejection;
-import io.melisma.error.UsageFailure;
 import io.melisma.text.Docifier;
+import io.melisma.text.SubwordSource;
 import io.melisma.text.SubwordTokenizers;
 import io.melisma.text.WordEncoder;
 import io.melisma.vocab.Downloads;
@@ -43,15 +41,8 @@ final class TableLoader {
     }
 
     private WordEncoder open(SubwordSettings table) {
-        try {
-            return new WordEncoder(tokenizers.open(table.source()), table.cachedWords());
-        } catch (UsageFailure e) {
-            throw table.section().error(e.kind(), "tokenizer", String.valueOf(e.getMessage()));
-        } catch (Failure e) {
-            throw new Failure(e.kind(), table.section().where("tokenizer") + ": " + e.getMessage(), e);
-        } catch (Rejection e) {
-            throw table.section().error("bad_tokenizer", "tokenizer", String.valueOf(e.getMessage()));
-        }
+        return SubwordSource.open(
+                table.section(), () -> new WordEncoder(tokenizers.open(table.source()), table.cachedWords()));
     }
 
     private Vocabulary read(VocabularySettings words) {
