@@ -36,7 +36,7 @@ final class FlushReport {
         printPadding(answers, terminal);
         printCounts("Rejected", answers, FlushAnswer::rejected, terminal);
         printCounts("Gave no rows", answers, FlushAnswer::dropped, terminal);
-        printCounts("Cut or closed early", answers, FlushAnswer::altered, terminal);
+        printCounts("Altered", answers, FlushAnswer::altered, terminal);
         Map<String, Long> notes = sum(answers, FlushAnswer::notes);
         if (!notes.isEmpty()) {
             terminal.result(NoteCounts.describe(notes));

@@ -96,7 +96,7 @@ final class PipelineMeters implements Observer {
 
     @Override
     public void altered(String reason) {
-        counter("melisma.rows.altered", "Rows that were cut, or closed from outside", tags.and("reason", reason))
+        counter("melisma.rows.altered", "Rows cut or closed early, and labels lost", tags.and("reason", reason))
                 .increment();
     }
 

@@ -5,7 +5,7 @@ public interface StageContext {
     /** The record yields no rows, as its kind prescribes. The reason is a fixed name, such as {@code short_song}. */
     void dropped(String reason);
 
-    /** The record's rows are not all that it held, as a setting allows. The reason is a fixed name. */
+    /** The record's rows lost something that it held, such as its end or a label. The reason is a fixed name. */
     void altered(String reason);
 
     /** So many of a MIDI file's notes were kept, or dropped for one reason. The fate is a fixed name. */

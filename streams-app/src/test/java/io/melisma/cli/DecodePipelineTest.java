@@ -64,6 +64,20 @@ class DecodePipelineTest {
     }
 
     @Test
+    void aLoadReportsTheLabelsThatBecameMinusOne() {
+        try (Sandbox box = new Sandbox(folder, PARSER)) {
+            box.ok("vocab", "fit", "bank", SAMPLE, "--split", "train");
+            Path file = box.write("new.jsonl", """
+                    {"src": "Oh", "words": [{"form": "Oh", "upos": "NEW"}]}
+                    {"src": "Plain text."}
+                    """);
+
+            assertThat(box.start().ok("produce", "bank", file, "--split", "train", "--wait"))
+                    .contains("Altered: 1 no_labels, 1 unseen_upos.");
+        }
+    }
+
+    @Test
     void aRealTreebankComesBackWithTheSameLemmasTagsHeadsAndRelations() throws IOException {
         roundTrip(Cases.data("sentences/ud-nob-dev-1500.conllu"), 1500);
     }
