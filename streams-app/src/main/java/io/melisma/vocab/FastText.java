@@ -5,8 +5,6 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 
 /** fastText's vector for any text: the mean over its words of the mean of each word's row and its n-grams' rows. */
 final class FastText {
@@ -44,12 +42,11 @@ final class FastText {
     }
 
     /** The word itself if the dictionary has it, then its n-grams by start and length. */
-    List<Subword> subwords(String word) {
+    void subwords(String word, Subwords subwords) {
         byte[] marked = ("<" + word + ">").getBytes(StandardCharsets.UTF_8);
-        List<Subword> subwords = new ArrayList<>();
         int row = model.find(marked, 1, marked.length - 1);
         if (row != SliceTable.ABSENT) {
-            subwords.add(new Subword(1, marked.length - 1, row));
+            subwords.accept(1, marked.length - 1, row);
         }
         for (int start = 0; start < marked.length && !word.equals("</s>"); start++) {
             int hash = 0x811C9DC5;
@@ -60,16 +57,15 @@ final class FastText {
                     hash = (hash ^ marked[end++]) * 16_777_619;
                 } while (end < marked.length && continues(marked[end]));
                 if (n >= model.shortest && (n > 1 || (start > 0 && end < marked.length))) {
-                    subwords.add(new Subword(start, end, model.words + Integer.remainderUnsigned(hash, model.buckets)));
+                    subwords.accept(start, end, model.words + Integer.remainderUnsigned(hash, model.buckets));
                 }
             }
         }
-        return subwords;
     }
 
     private ByteBuffer wordVector(String word) {
         Mean mean = new Mean(model.dim());
-        subwords(word).forEach(subword -> mean.add(model, subword.row()));
+        subwords(word, (from, to, row) -> mean.add(model, row));
         ByteBuffer vector = ByteBuffer.allocate(model.dim() * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         mean.write(vector, 0);
         return vector;
@@ -79,6 +75,9 @@ final class FastText {
         return (unit & 0xC0) == 0x80;
     }
 
-    /** A span of the UTF-8 bytes of {@code <word>}, and its row in the matrix. */
-    record Subword(int from, int to, int row) {}
+    /** They are never collected, since one record can be a single word with millions of them. */
+    interface Subwords {
+        /** Takes a span of the UTF-8 bytes of {@code <word>}, and its row in the matrix. */
+        void accept(int from, int to, int row);
+    }
 }

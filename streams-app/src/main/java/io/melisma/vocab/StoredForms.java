@@ -3,10 +3,10 @@ package io.melisma.vocab;
 import io.melisma.tensor.DType;
 import io.melisma.tensor.PackedInts;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Words as a piece stores them: each in UTF-8 and then a byte that UTF-8 never has, so two arrays can be joined as they are. */
 public final class StoredForms {
@@ -23,20 +23,25 @@ public final class StoredForms {
         return PackedInts.view(DType.UINT8, bytes.toByteArray(), 0, bytes.size());
     }
 
-    /** At most {@code count} forms, from the one at index {@code from}. */
+    /** The byte at which each form starts. */
+    public static PackedInts starts(PackedInts stored) {
+        int[] starts = IntStream.range(0, stored.length())
+                .filter(at -> at == 0 || (byte) stored.get(at - 1) == END)
+                .toArray();
+        return PackedInts.pack(DType.narrowest(0, stored.length()), starts, starts.length);
+    }
+
+    /** At most {@code count} forms, from the one that starts at byte {@code from}. No other bytes are read. */
     public static List<String> unpack(PackedInts stored, int from, int count) {
-        ByteBuffer buffer = ByteBuffer.allocate(stored.byteSize());
-        stored.writeTo(buffer);
-        byte[] bytes = buffer.array();
         List<String> forms = new ArrayList<>();
-        int start = 0;
-        int index = 0;
-        for (int at = 0; at < bytes.length && forms.size() < count; at++) {
-            if (bytes[at] == END) {
-                if (index++ >= from) {
-                    forms.add(new String(bytes, start, at - start, StandardCharsets.UTF_8));
-                }
-                start = at + 1;
+        ByteArrayOutputStream form = new ByteArrayOutputStream();
+        for (int at = from; at < stored.length() && forms.size() < count; at++) {
+            byte unit = (byte) stored.get(at);
+            if (unit == END) {
+                forms.add(form.toString(StandardCharsets.UTF_8));
+                form.reset();
+            } else {
+                form.write(unit);
             }
         }
         return forms;

@@ -153,11 +153,10 @@ class VocabularyCasesTest {
         ObjectNode node = Cases.JSON.createObjectNode();
         node.putArray("pieces");
         node.putArray("rows");
-        for (FastText.Subword piece : model.subwords(word)) {
-            node.withArray("pieces")
-                    .add(new String(marked, piece.from(), piece.to() - piece.from(), StandardCharsets.UTF_8));
-            node.withArray("rows").add(piece.row());
-        }
+        model.subwords(word, (from, to, row) -> {
+            node.withArray("pieces").add(new String(marked, from, to - from, StandardCharsets.UTF_8));
+            node.withArray("rows").add(row);
+        });
         return node;
     }
 

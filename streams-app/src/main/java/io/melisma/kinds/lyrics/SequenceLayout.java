@@ -242,6 +242,6 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
     }
 
     private int songArrays() {
-        return tokenizer.hasIds() ? 1 : 2;
+        return tokenizer.hasIds() ? 1 : 1 + tokenizer.vectors().orElseThrow().arrays();
     }
 }

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A vector for each id of a song. Where ids do not decide them, a song's second array holds its words or its values. */
+/**
+ * A vector for each id of a song. Where ids do not decide them, a song's second array holds its values or its words. A third
+ * says where each word starts, so that a row costs the same however long its song is.
+ */
 record SongVectors(WordVectors source) {
     static final String NAME = "vectors";
 
@@ -24,11 +27,18 @@ record SongVectors(WordVectors source) {
         return TensorSpec.fixed(NAME, DType.FLOAT32, steps, source.dim());
     }
 
+    /** How many arrays {@link #stored} gives. */
+    int arrays() {
+        return source instanceof WordVectors.ByForm ? 2 : source instanceof WordVectors.ByRecord ? 1 : 0;
+    }
+
     /** The arrays to store after the ids of the song that {@code splitter} has just cut. */
     List<PackedInts> stored(String songId, KerasSplitter splitter, int words) {
         if (source instanceof WordVectors.ByForm) {
             Stream<String> forms = IntStream.range(0, words).mapToObj(splitter::token);
-            return List.of(StoredForms.pack(Stream.concat(forms, Stream.of(END)).toList()));
+            PackedInts packed =
+                    StoredForms.pack(Stream.concat(forms, Stream.of(END)).toList());
+            return List.of(packed, StoredForms.starts(packed));
         }
         if (source instanceof WordVectors.ByRecord files) {
             PackedInts values = files.read(songId);
@@ -48,7 +58,7 @@ record SongVectors(WordVectors source) {
         if (source instanceof WordVectors.ById table) {
             table.fill(song.get(0), from, count, into, first);
         } else if (source instanceof WordVectors.ByForm model) {
-            model.fill(StoredForms.unpack(song.get(1), from, count), into, first);
+            model.fill(StoredForms.unpack(song.get(1), song.get(2).get(from), count), into, first);
         } else {
             // A file has no vector for the end token, which stays zero.
             PackedInts values = song.get(1);

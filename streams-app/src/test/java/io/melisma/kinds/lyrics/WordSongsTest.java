@@ -3,6 +3,7 @@ package io.melisma.kinds.lyrics;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
 import io.melisma.error.Rejection;
 import io.melisma.pipeline.Batch;
 import io.melisma.tensor.DType;
@@ -14,6 +15,7 @@ import io.melisma.vocab.TokenTable;
 import io.melisma.vocab.VocabularySettings;
 import io.melisma.vocab.WordVectors;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -112,6 +114,24 @@ class WordSongsTest {
                 .isEqualTo(modelVectors(words, "zzyzx", "</s>", "rain", "</s>"));
         assertThat(packed.plan.pipeline().show(packed.batches.get(0), 1)).contains("from two at 0: 2 vectors");
         assertThatThrownBy(() -> windows.encode("rain")).hasMessageContaining("no ids");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"blåbær ", "gatekey"})
+    void aModelNeedsLittleMemoryForAVeryLongSongOrWord(String repeated) {
+        String words =
+                "type: model, name: fasttext, model_file: '%s'".formatted(Cases.conformance("vocab/cache/tiny.bin"));
+        SongPool pool = pool(words, "window: 1");
+        String song = repeated.repeat(repeated.endsWith(" ") ? 10_000 : 200_000) + " ferry rain";
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+
+        List<Batch> batches = pool.add("one", song).flush();
+
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(100_000_000);
+        Batch last = batches.get(batches.size() - 1);
+        assertThat(floats(last.tensor("vectors"), last.rows() - 1)).isEqualTo(modelVectors(words, "ferry"));
+        assertThat(floats(last.tensor("y_vectors"), last.rows() - 1)).isEqualTo(modelVectors(words, "rain"));
     }
 
     @Test
