@@ -3,6 +3,7 @@ package io.melisma.cli;
 import static io.melisma.vocab.Words.floats;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.melisma.input.Split;
 import io.melisma.pipeline.Batch;
 import io.melisma.tensor.NpyHeader;
@@ -14,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -79,6 +81,53 @@ class VectorsTest {
         export(pipeline);
 
         assertThat(Files.readAllLines(folder.resolve("out/tokens.txt"))).containsExactly("", "a", "\\n", "b");
+    }
+
+    @Test
+    void theSubwordsOfLyricsAreExportedByIdWithNoAddedEndToken() throws IOException {
+        Path tokenizer = Cases.conformance("align/bert-wordpiece.tokenizer.json");
+        JsonNode ids = Cases.JSON.readTree(tokenizer.toFile()).at("/model/vocab");
+
+        export("kind: lyrics, targets: sequence, window: 8, subwords: {tokenizer: '%s'}".formatted(tokenizer));
+
+        assertThat(folder.resolve("out").toFile().list()).containsExactly("tokens.txt");
+        List<String> tokens = Files.readAllLines(folder.resolve("out/tokens.txt"));
+        assertThat(tokens).hasSize(ids.size());
+        ids.properties()
+                .forEach(entry -> assertThat(tokens.get(entry.getValue().asInt()))
+                        .isEqualTo(entry.getKey().replace("\\", "\\\\")));
+    }
+
+    @Test
+    void settingsWithAnAliasDocifyAndBothTablesPassTheCheckOnceFitted() throws IOException {
+        Path settings = TestSettings.write(folder, """
+                pipelines:
+                  songs:
+                    kind: lyrics
+                    tokenizer: {file: songs.tokenizer.json, mode: words, fit_on: train, newlines: normalize}
+                    window: 10
+                  news:
+                    kind: sentences
+                    word_split: nltk
+                    docify: {doc_length: 200, max_context: 1}
+                    subwords: {tokenizer: '%s'}
+                    words:
+                      type: intersected
+                      vocab_file: words.txt
+                      embedding_name: glove.6B.300d
+                      cache_dir: vectors
+                      vectors: false
+                """.formatted(Cases.conformance("align/ltg-wordpiece.tokenizer.json")));
+        Files.copy(
+                Cases.conformance("vocab/cache/glove.6B.50d.txt"),
+                Files.createDirectory(folder.resolve("vectors")).resolve("glove.6B.300d.txt"));
+        Sandbox.execute("", "vocab", "fit", "songs", Cases.ROOT.resolve("examples/songs.csv"), "-c", settings);
+        Sandbox.execute("", "vocab", "fit", "news", Cases.ROOT.resolve("examples/news.en.txt"), "-c", settings);
+
+        Sandbox.Result check = Sandbox.execute("", "check", "-c", settings);
+
+        assertThat(check.exit()).as(check.err()).isZero();
+        assertThat(check.out()).contains("songs: ok (lyrics", "news: ok (sentences", "\"type\":\"intersected\"");
     }
 
     @Test

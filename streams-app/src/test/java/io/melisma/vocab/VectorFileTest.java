@@ -54,6 +54,19 @@ class VectorFileTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"\uFEFF%s\r\n%s\r\n", "\uFEFF%s\n%s", "\uFEFF2 2\r\n%s \r\n%s \r\n\r\n"})
+    void aByteOrderMarkAndWindowsLineEndsChangeNoIdAndNoVector(String form) throws IOException {
+        Files.writeString(folder.resolve("plain.txt"), TEXT);
+        Files.writeString(folder.resolve("v.txt"), form.formatted("ferry 1 2", "rain 3 4"));
+        Files.writeString(folder.resolve("words.txt"), "\uFEFFferry\r\nrain\r\n");
+        Vocabulary listed = Words.load(folder, "{type: intersected, vocab_file: words.txt, embedding_name: v.txt}");
+
+        assertThat(load("v.txt").digest()).isEqualTo(load("plain.txt").digest());
+        assertThat(Words.tokens(listed)).containsExactly("<pad>", "<s>", "</s>", "<unk>", "ferry", "rain");
+        assertThat(Words.rows(listed, 4, 5)).containsExactly(1, 2, 3, 4);
+    }
+
     @Test
     void anArchiveOfSeveralFilesNeedsAMember() throws IOException {
         Files.write(folder.resolve("v.zip"), zip("a.txt", "b.txt"));
