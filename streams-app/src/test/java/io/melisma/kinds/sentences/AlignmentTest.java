@@ -112,7 +112,7 @@ class AlignmentTest {
         assertThat(ids(batch, "tgt_words", 0)).containsExactly(4);
         assertThat(ids(batch, "src_subwords", 0)).startsWith(2).endsWith(3);
         assertThat(ids(batch, "tgt_subwords", 0)).startsWith(1).endsWith(2);
-        assertThat(pipeline.layout().widestExtents()).containsExactly(9, 7, 9, 7, 1);
+        assertThat(pipeline.layout().widestExtents()).containsExactly(9, 7, 9, 7, 1, 1, 1);
         assertThat(pipeline.manifest()).containsOnlyKeys("src_subwords", "src_words", "tgt_subwords", "tgt_words");
         assertThat(Cases.JSON
                         .valueToTree(pipeline.manifest().get("tgt_subwords"))
