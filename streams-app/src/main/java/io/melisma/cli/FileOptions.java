@@ -4,12 +4,14 @@ import io.melisma.client.Load;
 import io.melisma.client.SplitRule;
 import io.melisma.client.Spool;
 import io.melisma.config.PipelineSettings;
+import io.melisma.error.UsageFailure;
 import io.melisma.files.InputFiles;
 import io.melisma.files.InputSink;
 import io.melisma.files.MissingCells;
 import io.melisma.files.ReadOptions;
 import io.melisma.input.Input;
 import io.melisma.settings.Units;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +23,13 @@ import picocli.CommandLine.Option;
 final class FileOptions {
     static final String TOO_LARGE = "too_large";
 
-    @Option(names = "--column", paramLabel = "NAME", description = "The CSV column of the lyrics (default: Lyrics).")
+    @Option(names = "--column", paramLabel = "NAME", description = "The column of the lyrics (default: Lyrics).")
     private Optional<String> column = Optional.empty();
 
     @Option(
             names = "--id-column",
             paramLabel = "NAME",
-            description = "The CSV column of the ids (default: a hash of the text).")
+            description = "The column of the ids (default: a hash of the text).")
     private Optional<String> idColumn = Optional.empty();
 
     @Option(
@@ -36,6 +38,12 @@ final class FileOptions {
             description =
                     "Which CSV cells hold no song: empty ones (default), or also pandas's NA, None, null and the like.")
     private MissingCells missing = MissingCells.EMPTY;
+
+    @Option(
+            names = "--encoding",
+            paramLabel = "NAME",
+            description = "The encoding of text with no byte order mark (default: UTF-8, or else Windows-1252).")
+    private Optional<String> encodingName = Optional.empty();
 
     @Option(names = "--target", paramLabel = "FILE", description = "The translations of the sentences, line for line.")
     private Optional<Path> target = Optional.empty();
@@ -57,7 +65,14 @@ final class FileOptions {
     }
 
     private ReadOptions options() {
-        return new ReadOptions(column, idColumn, target, documentLines, missing);
+        Optional<Charset> encoding;
+        try {
+            encoding = encodingName.map(Charset::forName);
+        } catch (IllegalArgumentException e) {
+            throw new UsageFailure("--encoding '%s' is unknown. Give a name such as UTF-8, windows-1251 or Shift_JIS."
+                    .formatted(encodingName.orElseThrow()));
+        }
+        return new ReadOptions(column, idColumn, target, documentLines, missing, encoding);
     }
 
     /** Closing the load's spool is the caller's job. */

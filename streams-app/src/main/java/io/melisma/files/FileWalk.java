@@ -27,13 +27,13 @@ final class FileWalk {
     /** A file is always taken; from a folder, only visible files of these formats are. */
     static List<InputFile> list(Path path, List<Format> formats, Load load) {
         if (path.equals(InputFile.STANDARD_INPUT)) {
-            return List.of(new InputFile(path, "stdin"));
+            return List.of(new InputFile(path, "stdin", load));
         }
         if (!Files.exists(path)) {
             throw new Failure("missing_file", "%s: there is no such file or folder. Check the path.".formatted(path));
         }
         if (!Files.isDirectory(path)) {
-            return List.of(new InputFile(path, String.valueOf(path.getFileName())));
+            return List.of(new InputFile(path, String.valueOf(path.getFileName()), load));
         }
         FileWalk walk = new FileWalk(formats, load);
         walk.visit(path, "");
@@ -49,8 +49,9 @@ final class FileWalk {
     private void visit(Path folder, String prefix) {
         for (Path entry : entries(folder)) {
             String name = String.valueOf(entry.getFileName());
-            InputFile file = new InputFile(entry, prefix + name);
-            if (name.startsWith(".")) {
+            InputFile file = new InputFile(entry, prefix + name, load);
+            // Excel keeps a hidden ~$ file beside each workbook that is open.
+            if (name.startsWith(".") || name.startsWith("~$")) {
                 load.skipped("hidden_file");
             } else if (Files.isDirectory(entry)) {
                 visit(entry, prefix + name + "/");

@@ -11,7 +11,8 @@ import java.util.stream.Collectors;
 
 /** A way to read a file. A new one needs its reader and a place in {@link #of}. */
 record Format(Reading reading, List<String> extensions) {
-    static final Format CSV = new Format(SongFiles::readCsv, List.of("csv"));
+    static final Format CSV = new Format(SongFiles::readCsv, List.of("csv", "tsv"));
+    static final Format XLSX = new Format(Workbook::read, List.of("xlsx"));
     static final Format SONG = new Format(SongFiles::readSong, List.of("txt"));
     static final Format LINES = new Format(TextDocuments::read, List.of("txt"));
     static final Format JSON = new Format(JsonRecords::read, List.of("jsonl", "ndjson", "json"));
@@ -35,7 +36,7 @@ record Format(Reading reading, List<String> extensions) {
 
     static List<Format> of(InputType type) {
         return switch (type) {
-            case LYRICS -> List.of(CSV, SONG, JSON);
+            case LYRICS -> List.of(CSV, XLSX, SONG, JSON);
             case SENTENCE -> List.of(LINES, CONLLU, JSON);
             case PREDICTION -> List.of(JSON);
             case TUNE -> List.of(MIDI, NPZ, NPY, TUNE_JSON);

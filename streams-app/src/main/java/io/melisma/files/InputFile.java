@@ -12,11 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.CloseShieldInputStream;
-import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file, a pipe or standard input. Its name goes into records; messages show the path that the user gave. */
@@ -28,10 +26,12 @@ final class InputFile {
 
     private final Path path;
     private final String name;
+    private final Load load;
     private @Nullable BufferedReader peeked;
     private @Nullable InputStream peekedBytes;
 
-    InputFile(Path path, String name) {
+    InputFile(Path path, String name, Load load) {
+        this.load = load;
         this.path = path;
         this.name = name;
     }
@@ -76,7 +76,7 @@ final class InputFile {
             in.mark(2);
             boolean packed = in.read() == 0x1F && in.read() == 0x8B;
             in.reset();
-            return packed ? new GZIPInputStream(neverIdle(in), BUFFER_BYTES) : in;
+            return packed ? BoundedGzip.open(in, toString()) : in;
         } catch (IOException e) {
             IOUtils.closeQuietly(in);
             throw e;
@@ -108,7 +108,7 @@ final class InputFile {
         BufferedReader open = peeked;
         peeked = null;
         try {
-            return open != null ? open : new BufferedReader(new StrictText(bytes(), toString()));
+            return open != null ? open : new BoundedLines(new StrictText(bytes(), toString(), load));
         } catch (IOException e) {
             throw unreadable(toString(), e);
         }
@@ -140,16 +140,6 @@ final class InputFile {
                 "unreadable_file",
                 "%s: cannot be read: %s. Check that it is complete and that you may read it.".formatted(where, reason),
                 cause);
-    }
-
-    /** The JDK stops after one member of a gzip file unless more bytes are at hand, and on a pipe they may not be yet. */
-    private static InputStream neverIdle(InputStream in) {
-        return new ProxyInputStream(in) {
-            @Override
-            public int available() {
-                return 1;
-            }
-        };
     }
 
     @Override

@@ -39,8 +39,10 @@ public final class InputFiles {
                 .flatMap(path -> FileWalk.list(path, Format.of(load.type()), load).stream())
                 .map(file -> new Chosen(file, Format.choose(file, load)))
                 .toList();
-        if (load.options().namesColumns() && only(Format.CSV, files).isEmpty()) {
-            throw new UsageFailure("--column and --id-column apply to CSV files, and none was given. Leave them out.");
+        if (load.options().namesColumns()
+                && only(Format.CSV, files).isEmpty()
+                && only(Format.XLSX, files).isEmpty()) {
+            throw new UsageFailure("--column and --id-column apply to tables, and none was given. Leave them out.");
         }
         if (load.type() == InputType.SENTENCE) {
             load.documentEnds().find(only(Format.JSON, files), load);

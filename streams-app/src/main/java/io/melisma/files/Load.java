@@ -13,6 +13,7 @@ final class Load {
     private final DocumentEnds documentEnds = new DocumentEnds();
     private final Set<String> notices = new HashSet<>();
     private boolean empty = true;
+    private boolean guessedEncoding;
 
     Load(InputType type, ReadOptions options, InputSink sink) {
         this.type = type;
@@ -43,6 +44,15 @@ final class Load {
 
     void skipped(String reason) {
         sink.skipped(reason);
+    }
+
+    /** Only the first such file is named, since a folder may hold thousands. */
+    void readAsWindowsText(String where) {
+        if (!guessedEncoding) {
+            guessedEncoding = true;
+            notice(where + ": this is not UTF-8, so it is read as Windows-1252, as is any other such file. If that is"
+                    + " wrong, give --encoding.");
+        }
     }
 
     void notice(String message) {

@@ -1,6 +1,7 @@
 package io.melisma.files;
 
 import io.melisma.error.UsageFailure;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -9,13 +10,15 @@ import java.util.Optional;
  *
  * @param target the translations, line for line
  * @param documentLines the most lines of text that one document may have
+ * @param encoding of text that has no byte order mark
  */
 public record ReadOptions(
         Optional<String> column,
         Optional<String> idColumn,
         Optional<Path> target,
         int documentLines,
-        MissingCells missing) {
+        MissingCells missing,
+        Optional<Charset> encoding) {
     public static final ReadOptions DEFAULTS =
             new ReadOptions(Optional.empty(), Optional.empty(), Optional.empty(), 1000, MissingCells.EMPTY);
 
@@ -23,6 +26,15 @@ public record ReadOptions(
         if (documentLines < 1) {
             throw new UsageFailure("--document-lines must be 1 or more, but is %d.".formatted(documentLines));
         }
+    }
+
+    public ReadOptions(
+            Optional<String> column,
+            Optional<String> idColumn,
+            Optional<Path> target,
+            int documentLines,
+            MissingCells missing) {
+        this(column, idColumn, target, documentLines, missing, Optional.empty());
     }
 
     boolean namesColumns() {

@@ -1,5 +1,6 @@
 package io.melisma.files;
 
+import io.melisma.error.Failure;
 import io.melisma.input.LyricsInput;
 import io.melisma.input.Tags;
 import io.melisma.random.Hashes;
@@ -7,35 +8,54 @@ import io.melisma.text.Whitespace;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.Locale;
 
 /** Reads songs: a table of many, or a text that is one. */
 final class SongFiles {
     private SongFiles() {}
 
     static void readCsv(InputFile file, Load load) throws IOException {
-        ReadOptions options = load.options();
-        SongsCsv.Options columns = new SongsCsv.Options(options.songColumn(), options.idColumn(), options.missing());
         try (Reader text = file.text()) {
-            SongsCsv.read(text, file.name(), columns, new SongsCsv.Sink() {
-                @Override
-                public void song(LyricsInput song) {
-                    load.record(song);
-                }
-
-                @Override
-                public void skipped(String reason) {
-                    load.skipped(reason);
-                }
-            });
+            SongsCsv.read(text, file.name(), columns(load), sink(load));
         }
+    }
+
+    static SongsCsv.Options columns(Load load) {
+        ReadOptions options = load.options();
+        return new SongsCsv.Options(options.songColumn(), options.idColumn(), options.missing());
+    }
+
+    static SongsCsv.Sink sink(Load load) {
+        return new SongsCsv.Sink() {
+            @Override
+            public void song(LyricsInput song) {
+                load.record(song);
+            }
+
+            @Override
+            public void skipped(String reason) {
+                load.skipped(reason);
+            }
+        };
     }
 
     /** Lines are joined by LF with none at the end, so that the id does not depend on the editor. */
     static void readSong(InputFile file, Load load) throws IOException {
         try (BufferedReader text = file.text()) {
-            String song = text.lines().collect(Collectors.joining("\n"));
+            StringBuilder lines = new StringBuilder();
+            for (String line = text.readLine(); line != null; line = text.readLine()) {
+                if (lines.length() + line.length() > BoundedLines.MAX_CHARS) {
+                    throw new Failure(
+                            "too_large",
+                            String.format(
+                                    Locale.ROOT,
+                                    "%s: a .txt file is one song, and this one has over %,d characters. Split it.",
+                                    file,
+                                    BoundedLines.MAX_CHARS));
+                }
+                lines.append(line).append('\n');
+            }
+            String song = lines.substring(0, Math.max(0, lines.length() - 1));
             if (Whitespace.strip(song).isEmpty()) {
                 load.skipped("empty_file");
             } else {
@@ -47,9 +67,7 @@ final class SongFiles {
     /** Tells a table from a song where the file's name does not. */
     static Format formatOf(InputFile file, String head, Load load) {
         String column = load.options().songColumn();
-        String header = head.strip().lines().findFirst().orElse("");
-        Pattern cell = Pattern.compile("(^|,)\"?" + Pattern.quote(column) + "\"?(,|$)");
-        if (load.options().namesColumns() || cell.matcher(header).find()) {
+        if (load.options().namesColumns() || CsvRecords.startsWithHeader(head, column)) {
             return Format.CSV;
         }
         load.notice("%s is read as one song, since its first line has no column '%s'. If it is CSV, give --column."

@@ -5,11 +5,15 @@ import io.melisma.input.LyricsInput;
 import io.melisma.input.Tags;
 import io.melisma.random.Hashes;
 import java.io.Reader;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
-/** Streams the songs of a CSV file. Every record after the header is either a song or reported as skipped. */
+/** Streams the songs of a table. Every record but the header is either a song or reported as skipped. */
 public final class SongsCsv {
     private static final Set<String> PANDAS_MISSING = Set.of(
             "NA",
@@ -37,32 +41,36 @@ public final class SongsCsv {
         /** The song's source is {@code name:ROW}, where the first record after the header is row 1. */
         void song(LyricsInput song);
 
-        /** The reason is a fixed name: {@code empty_cell} or {@code missing_value}. */
+        /** The reason is a fixed name: {@code title_row}, {@code empty_cell} or {@code missing_value}. */
         void skipped(String reason);
     }
+
+    private record Located(List<String> fields, String where) {}
 
     private SongsCsv() {}
 
     /** Reads to the end, and leaves {@code text} open. A song with no id gets a hash of its text. */
     public static void read(Reader text, String name, Options options, Sink sink) {
-        CsvRecords records = new CsvRecords(text, name);
-        List<String> header = records.next()
-                .orElseThrow(() -> new Failure(
-                        "missing_column",
-                        "%s:1: the file is empty. It needs a header with the column '%s', or another named by --column."
-                                .formatted(name, options.column())));
-        int songColumn = column(records, header, options.column(), "--column");
-        Optional<Integer> idColumn = options.idColumn().map(id -> column(records, header, id, "--id-column"));
+        read(CsvRecords.open(text, name, options.column()), name, options, sink);
+    }
+
+    static void read(Table table, String name, Options options, Sink sink) {
+        Supplier<Optional<Located>> records = () -> table.next().map(fields -> new Located(fields, table.where()));
+        Deque<Located> first = new ArrayDeque<>();
+        for (int i = 0; i < Header.REACH; i++) {
+            records.get().ifPresent(first::add);
+        }
+        Located header = takeHeader(first, name, options.column(), sink);
+        int songColumn = column(header, options.column(), "--column");
+        Optional<Integer> idColumn = options.idColumn().map(id -> column(header, id, "--id-column"));
+        Lengths lengths = new Lengths(header.fields().size());
+        Supplier<Optional<Located>> rest = () -> Optional.ofNullable(first.poll()).or(records);
         long row = 0;
-        for (Optional<List<String>> next = records.next(); next.isPresent(); next = records.next()) {
-            List<String> fields = next.get();
+        for (Optional<Located> next = rest.get(); next.isPresent(); next = rest.get()) {
+            List<String> fields = next.get().fields();
             row++;
-            if (fields.size() > header.size()) {
-                throw new Failure(
-                        "malformed_csv",
-                        ("%s: this record has %d fields, but the header has %d. Put quotes around a field that holds a"
-                                        + " comma, or remove the extra comma.")
-                                .formatted(records.where(), fields.size(), header.size()));
+            if (table.hasSeparators()) {
+                lengths.check(next.get());
             }
             String song = cell(fields, songColumn);
             if (song.isEmpty()) {
@@ -78,15 +86,94 @@ public final class SongsCsv {
         }
     }
 
-    private static int column(CsvRecords records, List<String> header, String column, String flag) {
-        int index = header.indexOf(column);
-        if (index < 0) {
+    /** Without a header, the widest of the first three records stands in, so that the message lists real columns. */
+    private static Located takeHeader(Deque<Located> first, String name, String column, Sink sink) {
+        if (first.isEmpty()) {
             throw new Failure(
                     "missing_column",
-                    "%s: there is no column '%s'. The columns are '%s'; name one with %s."
-                            .formatted(records.where(), column, String.join("', '", header), flag));
+                    "%s:1: the file is empty. It needs a header with the column '%s', or another named by --column."
+                            .formatted(name, column));
         }
-        return index;
+        Optional<Header> header =
+                Header.find(first.stream().map(Located::fields).toList(), column);
+        if (header.isEmpty()) {
+            Located widest = first.stream()
+                    .limit(3)
+                    .max(Comparator.comparingInt(record -> Header.width(record.fields())))
+                    .orElseThrow();
+            throw noColumn(widest, column, "--column");
+        }
+        for (int i = 0; i < header.get().record(); i++) {
+            if (Header.width(first.remove().fields()) > 0) {
+                sink.skipped("title_row");
+            }
+        }
+        return first.remove();
+    }
+
+    private static int column(Located header, String column, String flag) {
+        List<Integer> matches = Header.matches(header.fields(), column);
+        if (matches.isEmpty()) {
+            throw noColumn(header, column, flag);
+        }
+        if (matches.size() > 1) {
+            throw new Failure(
+                    "missing_column",
+                    "%s: the column '%s' could be '%s' or '%s'. Name one exactly with %s."
+                            .formatted(
+                                    header.where(),
+                                    column,
+                                    header.fields().get(matches.get(0)),
+                                    header.fields().get(matches.get(1)),
+                                    flag));
+        }
+        return matches.get(0);
+    }
+
+    private static Failure noColumn(Located header, String column, String flag) {
+        String columns = String.join("', '", header.fields());
+        return new Failure(
+                "missing_column",
+                "%s: there is no column '%s'. The columns are '%.1000s'; name one with %s."
+                        .formatted(header.where(), column, columns, flag));
+    }
+
+    /**
+     * Allows empty fields past the header only if no record ends where the header does. Otherwise they may come from an
+     * unquoted separator, which has moved the cells.
+     */
+    private static final class Lengths {
+        private final int columns;
+        private Optional<Located> longer = Optional.empty();
+        private boolean exact;
+
+        Lengths(int columns) {
+            this.columns = columns;
+        }
+
+        void check(Located record) {
+            int width = Header.width(record.fields());
+            if (width > columns) {
+                throw tooLong(record);
+            }
+            if (width > 0) {
+                exact |= record.fields().size() == columns;
+                if (longer.isEmpty() && record.fields().size() > columns) {
+                    longer = Optional.of(record);
+                }
+            }
+            if (exact && longer.isPresent()) {
+                throw tooLong(longer.get());
+            }
+        }
+
+        private Failure tooLong(Located record) {
+            return new Failure(
+                    "malformed_csv",
+                    ("%s: this record has %d fields, but the header has %d. Put quotes around a field that holds the"
+                                    + " separator, or remove the extra separator.")
+                            .formatted(record.where(), record.fields().size(), columns));
+        }
     }
 
     private static String cell(List<String> fields, int index) {

@@ -26,6 +26,7 @@ import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -91,8 +92,9 @@ class InputFilesTest {
     @ParameterizedTest
     @CsvSource({"LYRICS,a.csv,Lyrics", "LYRICS,a.txt,la", "SENTENCE,a.txt,la", "LYRICS,a.jsonl,{\"text\":\"a\"}"})
     void invalidBytesAreReportedWithTheirLine(InputType type, String name, String line) throws IOException {
-        Path file = write(name, ((line + "\r\n").repeat(9000) + "blå\nmore").getBytes(ISO_8859_1));
-        assertFails(() -> Loaded.of(type, file), name + ":9001: the byte 0xE5", "iconv");
+        Path file = write(name, (MARK + (line + "\r\n").repeat(9000)).getBytes(UTF_8));
+        Files.write(file, "blå\nmore".getBytes(ISO_8859_1), StandardOpenOption.APPEND);
+        assertFails(() -> Loaded.of(type, file), name + ":9001: the byte 0xE5", "--encoding");
     }
 
     @Test
@@ -129,7 +131,7 @@ class InputFilesTest {
         assertFails(() -> Loaded.of(TUNE, folder), "no visible file", ".npz, .npy, .jsonl");
         assertFails(() -> Loaded.of(TUNE, folder.resolve("gone")), "gone", "no such file");
         assertFails(() -> Loaded.of(SENTENCE, table), "a.tsv", ".txt");
-        assertFails(() -> Loaded.of(LYRICS, table), "a.tsv", ".csv");
+        assertFails(() -> Loaded.of(LYRICS, write("a.xls", "a")), "a.xls", ".csv");
         assertFails(() -> Loaded.of(SENTENCE, write("a.txt", "\n\n")), "a.txt", "no record");
     }
 
