@@ -5,7 +5,9 @@ import functools
 import json
 import os
 import random
+import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +40,9 @@ CASES = {
     "cpword": ("CPWord", {**FULL, "use_pitchdrum_tokens": False}),
     "octuple": ("Octuple", {"use_tempos": True, "use_time_signatures": True}),
     "expanded": ("REMI", FULL),
-    "encoded": ("REMI", FULL),
 }
+# The files that each pipeline reads. The trained ones serve two.
+PIPELINES = {name: name for name in CASES} | {"encoded": "expanded"}
 
 
 def generated(seed):
@@ -99,13 +102,13 @@ class MidiTokCluster(Cluster):
         pipelines = {
             name: {
                 "kind": "music",
-                "vocabulary": f"{name}/tokenizer.json",
+                "vocabulary": f"{files}/tokenizer.json",
                 "input_length": STEPS - 1,
                 "encode_ids": name == "encoded",
                 "transpose": {"device": "jvm"},
                 "topics": {"partitions": 1},
             }
-            for name in CASES
+            for name, files in PIPELINES.items()
         }
         settings = {
             "application_id": "miditok",
@@ -120,14 +123,14 @@ class MidiTokCluster(Cluster):
         kind, options = CASES[name]
         # MidiTok drops notes outside its range, which would move every later token of a transposed score.
         tokenizer = getattr(miditok, kind)(miditok.TokenizerConfig(pitch_range=(0, 127), **options))
-        if name in ("expanded", "encoded"):
+        if name == "expanded":
             tokenizer.train(vocab_size=len(tokenizer) + 500, files_paths=files[::2])
         tokenizer.tokenize_dataset(files, self.folder / name, save_programs=True, parallel_workers_size=1)
         tokenizer.save(self.folder / name / "tokenizer.json")
         return tokenizer
 
     def rows(self, name):
-        self.melisma("produce", name, name, "--split", "train", "--wait")
+        self.melisma("produce", name, PIPELINES[name], "--split", "train", "--wait", "--timeout", f"{PATIENCE}s")
         topic = f"miditok.{name}.train"
         deserialize = AvroDeserializer(SchemaRegistryClient(self.registry))
         options = {"group.id": name, "enable.auto.commit": False, "enable.partition.eof": True}
@@ -150,22 +153,27 @@ def run(tmp_path_factory):
     log = cluster.folder / "dev.log"
     with log.open("w") as output:
         command = [ROOT / "bin/melisma", "dev", "-c", cluster.settings, "--data-dir", cluster.folder / "data"]
-        quick = os.environ | {"MELISMA_JAVA_OPTS": "-XX:TieredStopAtLevel=1"}
+        quick = os.environ | {"MELISMA_JAVA_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
         process = subprocess.Popen(command, env=quick, stdout=output, stderr=output)
     try:
-        wait_until(lambda: process.poll() is not None or "Metrics and health are at" in log.read_text())
-        assert process.poll() is None, log.read_text()
-        rows = {name: list(cluster.rows(name)) for name in CASES}
+        # Each step has the whole patience, since a busy machine may need most of it for the broker alone.
+        for sign in ["Kafka is at", *(f" {name}: running" for name in PIPELINES)]:
+            wait_until(lambda sign=sign: process.poll() is not None or sign in log.read_text())
+            assert process.poll() is None, log.read_text()
+        # A load spends much of its time waiting for commits, while the idle pipelines still cost CPU.
+        with ThreadPoolExecutor(4) as pool:
+            rows = dict(zip(PIPELINES, pool.map(lambda name: list(cluster.rows(name)), PIPELINES), strict=True))
     finally:
         process.kill()
         process.wait()
+        shutil.rmtree(cluster.folder / "data", ignore_errors=True)
     return cluster, rows
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", PIPELINES)
 def test_rows_are_miditoks_tokens_for_the_transposed_score(run, name):
     cluster, rows = run
-    tokenizer = cluster.tokenizers[name]
+    tokenizer = cluster.tokenizers[PIPELINES[name]]
 
     @functools.cache
     def expected(piece, shift):

@@ -1,7 +1,9 @@
 package io.melisma.djl;
 
+import ai.djl.Device;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
+import ai.djl.ndarray.index.NDIndex;
 import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
 import io.melisma.music.DeviceTable;
@@ -12,10 +14,12 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
- * A table in an NDArray. A call is one upload, one lookup and one download, and leaves nothing behind on the device.
- * Everything is INT32, since an INT16 array aborts the JVM.
+ * A table in an NDArray. A call is one upload, one lookup and one download, through one reused direct buffer, and leaves
+ * nothing behind on the device. Everything is INT32, since an INT16 array aborts the JVM.
  */
 final class DjlTable implements DeviceTable {
+    private static final NDIndex EVERYTHING = new NDIndex(":");
+
     private final String device;
     private final NDManager manager;
     private final NDArray table;
@@ -42,15 +46,19 @@ final class DjlTable implements DeviceTable {
         for (int index : indices) {
             Objects.checkIndex(index, size);
         }
-        ByteBuffer upload = borrow(Math.multiplyExact(indices.length, Integer.BYTES));
-        upload.asIntBuffer().put(indices);
-        try (NDManager scope = manager.newSubManager()) {
-            NDArray uploaded = scope.create(upload, new Shape(indices.length), DataType.INT32);
-            // Without the scope, the result would belong to the table's manager and leak. The buffer is a view of
-            // native memory that the scope frees.
-            table.take(scope, uploaded).toByteBuffer(true).asIntBuffer().get(indices);
+        Shape shape = new Shape(indices.length);
+        ByteBuffer buffer = borrow(Math.multiplyExact(indices.length, Integer.BYTES));
+        buffer.asIntBuffer().put(indices);
+        try (NDManager host = manager.newSubManager(Device.cpu());
+                NDManager scope = manager.newSubManager()) {
+            // Without the scope, the result would belong to the table's manager and leak.
+            NDArray found = table.take(scope, scope.create(buffer, shape, DataType.INT32));
+            // DJL has no download into a given buffer. But a CPU array is a view of the direct buffer that it was made
+            // from, so assigning to it fills the buffer.
+            host.create(buffer, shape, DataType.INT32).set(EVERYTHING, found);
+            buffer.rewind().asIntBuffer().get(indices);
         } finally {
-            idleBuffers.push(upload);
+            idleBuffers.push(buffer);
         }
     }
 

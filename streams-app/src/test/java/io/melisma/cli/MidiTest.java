@@ -185,7 +185,7 @@ class MidiTest {
     }
 
     /** The keys that are struck, in rising order, as the JDK reads them. */
-    private static List<Integer> keys(Path file) throws Exception {
+    static List<Integer> keys(Path file) throws Exception {
         List<Integer> keys = new ArrayList<>();
         for (Track track : MidiSystem.getSequence(file.toFile()).getTracks()) {
             for (int i = 0; i < track.size(); i++) {

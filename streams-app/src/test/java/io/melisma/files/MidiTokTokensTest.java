@@ -8,6 +8,7 @@ import io.melisma.input.InputType;
 import io.melisma.input.TuneInput;
 import io.melisma.testing.Cases;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -62,6 +63,19 @@ class MidiTokTokensTest {
         assertThat(loaded.sources()).containsExactly("a.json#0", "a.json#1");
         assertThat(loaded.records.get(0).id()).isEqualTo(loaded.records.get(1).id());
         assertThat(loaded.notices).singleElement().asString().contains("marked as drums");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void byteOrderMarksAndWindowsLineEndsChangeNothing(String charset) throws IOException {
+        String text = "{\n \"ids\": [[1, 2],\n [3]],\n \"programs\": [[0, false], [0, true]]\n}\n";
+        List<TuneInput> plain = tunes(load(text));
+        Files.writeString(folder.resolve("a.json"), "\uFEFF" + text.replace("\n", "\r\n"), Charset.forName(charset));
+        Files.writeString(folder.resolve("tokenizer.json"), "\uFEFF{\r\n \"config\": {}}", Charset.forName(charset));
+
+        Loaded loaded = Loaded.of(InputType.TUNE, folder);
+        assertThat(tunes(loaded)).hasSize(2).usingRecursiveComparison().isEqualTo(plain);
+        assertThat(loaded.skipped).containsExactly("tokenizer_file");
     }
 
     @ParameterizedTest
