@@ -9,6 +9,11 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
+import yaml
+from confluent_kafka import KafkaException
+from confluent_kafka.admin import AdminClient
+
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
 PATIENCE = 240
@@ -31,6 +36,13 @@ def wait_until(condition):
         time.sleep(0.1)
 
 
+def assert_expands_to(compact, sent):
+    expanded = compact.expanded()
+    assert expanded.keys() == sent.keys() == sent.expanded().keys()
+    for name in sent:
+        np.testing.assert_array_equal(expanded[name], sent[name], name, strict=True)
+
+
 class Cluster:
     def __init__(self, folder):
         kafka, registry = free_ports(2)
@@ -46,6 +58,7 @@ class Cluster:
         tokenizer = {"class_name": "Tokenizer", "config": {"word_index": index}}
         (folder / "verse.tokenizer.json").write_text(json.dumps(tokenizer))
         (folder / "pairs.words.txt").write_text("good\nmorning\ngod\nmorgen\n.\n")
+        (folder / "vectors").mkdir()
 
     def melisma(self, *arguments, stdin=""):
         """Runs a command to its end, and returns what it printed."""
@@ -70,7 +83,8 @@ class Cluster:
             command = [ROOT / "bin/melisma", "dev", "-c", self.settings, "--data-dir", self.folder / "data"]
             process = subprocess.Popen(command, env=_ENVIRONMENT, stdout=output, stderr=output)
         try:
-            wait_until(lambda: process.poll() is not None or "Metrics and health are at" in log.read_text())
+            # A command gives up on a broker that is slow to answer, as this one is until its pipelines have started.
+            wait_until(lambda: process.poll() is not None or self._has_started(log.read_text()))
             assert process.poll() is None, log.read_text()
             yield self
         finally:
@@ -78,3 +92,12 @@ class Cluster:
             process.kill()
             process.wait()
             shutil.rmtree(self.folder / "data", ignore_errors=True)
+
+    def _has_started(self, log):
+        pipelines = yaml.safe_load(self.settings.read_text())["pipelines"]
+        if not all(f" {name}: running" in log or f" {name}: waiting for" in log for name in pipelines):
+            return False
+        try:
+            return bool(AdminClient(self.kafka).list_topics(timeout=5).topics)
+        except KafkaException:
+            return False

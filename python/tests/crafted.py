@@ -34,16 +34,16 @@ class Crafted:
         self.producer = Producer({**cluster.kafka, "enable.idempotence": True})
         schema = (ROOT / "schemas/src/main/avro/TensorBatch.avsc").read_text()
         self._serialize = AvroSerializer(SchemaRegistryClient(cluster.registry), schema)
-        self._inputs = inputs
+        self.inputs = inputs
         self.start()
 
     def start(self, **stamp):
         self.stamp |= stamp
         self.written = [[] for _ in range(self.partitions)]
-        self._sequences = [0] * self._inputs
-        self._numbers = [0] * self._inputs
-        self._sent = [{} for _ in range(self._inputs)]
-        partitions = {"input": self._inputs, "train": self.partitions, "validation": self.partitions}
+        self._sequences = [0] * self.inputs
+        self._numbers = [0] * self.inputs
+        self._sent = [{} for _ in range(self.inputs)]
+        partitions = {"input": self.inputs, "train": self.partitions, "validation": self.partitions}
         self._status("manifest", kind="lyrics", form="compact", partitions=partitions, **self.stamp)
 
     def send(self, sources, epoch=0, lose=lambda partition, sequence: False, **fields):
@@ -69,7 +69,7 @@ class Crafted:
 
     def flush(self, epoch=None, sources=None, id=None):
         id = uuid.uuid4().hex if id is None else id
-        for source in range(self._inputs) if sources is None else sources:
+        for source in range(self.inputs) if sources is None else sources:
             self._status(
                 f"flush/{source}/{self._numbers[source]}",
                 id=id,

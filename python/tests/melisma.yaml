@@ -64,6 +64,14 @@ pipelines:
     batch: {rows: 4}
     topics: {partitions: 1}
 
+  packed_vectors:
+    kind: lyrics
+    tensors: expanded
+    targets: sequence
+    words: {type: extracted, base_path: vectors, embedding_dim: 2}
+    window: 9
+    topics: {partitions: 1}
+
   # Small enough to work out by hand.
   verse:
     kind: lyrics
@@ -94,6 +102,15 @@ pipelines:
   bank:
     kind: sentences
     subwords: {tokenizer: news.tokenizer.json}
+    words: &bank {type: random, vocab_file: bank.words.txt, embedding_dim: 3, vectors: true}
+    labels: labels.json
+    forms: true
+    topics: {partitions: 1}
+  bank_expanded:
+    kind: sentences
+    tensors: expanded
+    subwords: {tokenizer: news.tokenizer.json}
+    words: *bank
     labels: labels.json
     forms: true
     topics: {partitions: 1}

@@ -1,9 +1,16 @@
 """Each way in which a stream breaks names its cause."""
 
+import contextlib
+
 import pytest
 
+from cluster import PATIENCE
 from crafted import Crafted, names
 from melisma import Expired, PipelineChanged, SequenceGap, StarvedPartition, StreamError, TensorStream
+from melisma._cursor import Cursor, Silence
+from melisma._log import Cluster as Connection
+from melisma._log import Log
+from melisma._selection import Endless
 
 
 def test_expired_batches_are_an_error_only_while_they_are_still_needed(cluster):
@@ -17,6 +24,33 @@ def test_expired_batches_are_an_error_only_while_they_are_still_needed(cluster):
     stream = crafted.stream()
     stream.load_state_dict(stream.state_dict() | {"position": 6})
     assert names(stream) == crafted.order()[6:]
+
+
+def test_following_never_passes_over_batches_because_those_of_a_quiet_input_partition_expired(cluster):
+    crafted = Crafted(cluster, partitions=1).send([1, 1, 0, 0, 0, 0, 0, 0])
+    crafted.delete(3)
+    stream = crafted.stream(follow=True, idle_timeout=PATIENCE)
+    state = stream.state_dict() | {"position": 4}
+
+    stream.load_state_dict(state)
+    with pytest.raises(Expired, match="input partition 1"):
+        next(iter(stream))
+    crafted.send([1])
+    stream.load_state_dict(state)
+    assert names([next(iter(stream))]) == [crafted.order()[4]]
+
+
+def test_following_a_topic_that_expired_whole_blames_the_expiry_and_not_a_gap(cluster):
+    crafted = Crafted(cluster, inputs=1, partitions=1).send([0, 0])
+    crafted.delete()
+    log = Log(Connection(cluster.kafka | {"group.id": crafted.name}, PATIENCE), crafted.topic, 0)
+    cursor = Cursor(log, Endless(1, 1), 1, lambda _: 0)
+    with contextlib.closing(log):
+        with pytest.raises(Silence):
+            cursor.take(0, 0)
+        crafted.send([0])
+        with pytest.raises(Expired, match="input partition 0"):
+            cursor.take(0, PATIENCE)
 
 
 @pytest.mark.parametrize("lost", [0, 2])

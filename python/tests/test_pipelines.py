@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 
-from cluster import NEWS, PATIENCE
+from cluster import NEWS, PATIENCE, assert_expands_to
 from melisma import Producer, StreamError, TensorStream, Vocabulary
 
 FILES = {"songs": ["songs.csv"], "news": NEWS, "tunes": ["tunes.jsonl"]}
@@ -34,30 +34,44 @@ def inputs(cluster, topic):
 @pytest.mark.parametrize("pipeline", FILES)
 def test_expanded_equals_what_an_expanded_pipeline_sends(demo, pipeline):
     demo.melisma("produce", f"{pipeline}_expanded", *FILES[pipeline], "--wait")
-    ours = [batch.expanded() for batch in stream(demo, pipeline, epoch=0)]
-    theirs = list(stream(demo, f"{pipeline}_expanded", epoch=0))
+    ours, theirs = (
+        sorted(stream(demo, name, epoch=0), key=lambda batch: (batch.partition, batch.sequence))
+        for name in (pipeline, f"{pipeline}_expanded")
+    )
 
     assert len(ours) == len(theirs) > 1
-    for mine, sent in zip(
-        *(sorted(each, key=lambda b: (b.partition, b.sequence)) for each in (ours, theirs)), strict=True
-    ):
-        assert mine.keys() == sent.keys() == sent.expanded().keys()
-        for name in sent:
-            np.testing.assert_array_equal(mine[name], sent[name], name, strict=True)
+    for compact, sent in zip(ours, theirs, strict=True):
+        assert_expands_to(compact, sent)
 
 
-def test_packed_rows_expand_as_the_pipeline_expands_them(demo):
+def assert_packed_rows_expand(packed, added):
     # Which songs share a row may differ between two pipelines, so one that sends both forms is compared with itself.
-    packed = stream(demo, "packed", epoch=0)
     packed.manifest["form"] = "compact"
     batches = list(packed)
 
     assert max(batch["segment"].max() for batch in batches) > 1
     for batch in batches:
-        sent = {name: batch.pop(name) for name in ("x", "y", "mask", "target_mask")}
+        sent = {name: batch.pop(name) for name in added}
+        assert batch.expanded().keys() - batch.keys() == sent.keys()
         for name, values in sent.items():
             np.testing.assert_array_equal(batch.expanded()[name], values, name, strict=True)
+
+
+def test_packed_rows_expand_as_the_pipeline_expands_them(demo):
+    packed = stream(demo, "packed", epoch=0)
+
+    assert_packed_rows_expand(packed, ("x", "y", "mask", "target_mask"))
     assert Vocabulary.from_config(demo.settings, "packed").decode([packed.manifest["end_id"]]) == "</s>"
+
+
+def test_packed_vectors_without_ids_gain_only_the_masks(cluster):
+    with Producer.from_config(cluster.settings, "packed_vectors") as producer:
+        for number in range(6):
+            np.save(cluster.folder / f"vectors/{number}.npy", np.full((3, 2), number, np.float32))
+            producer.send_lyrics("row your boat", id=str(number), split="train")
+        producer.flush()
+
+    assert_packed_rows_expand(stream(cluster, "packed_vectors"), ("mask", "target_mask"))
 
 
 def test_tensors_are_views_of_one_message_and_the_manifest_describes_them(demo):

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import melisma
-from cluster import EXAMPLES
+from cluster import EXAMPLES, assert_expands_to
 from melisma import Producer, TensorStream
 
 TREEBANK = EXAMPLES / "treebank.conllu"
@@ -27,6 +27,19 @@ def test_a_batch_tells_its_words_before_and_after_it_becomes_torch(stream):
     assert ["The", "cafés", "were", "better", "in", "New", "York", "!"] in melisma.forms(batch)
     assert ["Ingrid", "does", "n't", "sing", "in", "Bergen", "."] in melisma.forms(batch)
     assert melisma.forms(batch.to("cpu")) == melisma.forms(batch)
+
+
+def test_labels_forms_and_vectors_expand_as_the_pipeline_expands_them(cluster, stream):
+    cluster.melisma("produce", "bank_expanded", TREEBANK, "--split", "train", "--wait")
+    (compact,), (sent,) = stream, TensorStream.from_config(cluster.settings, "bank_expanded", epoch=0)
+
+    assert {"lemma", "upos", "head", "src_forms", "src_forms_spans", "src_vectors", "src_alignment"} <= sent.keys()
+    assert_expands_to(compact, sent)
+
+
+def test_a_decode_pipeline_is_refused_as_a_source_of_batches(cluster, stream):
+    with pytest.raises(ValueError, match="parsed is of the kind decode, which makes no batches"):
+        TensorStream.from_config(cluster.settings, "parsed", epoch=0)
 
 
 def test_torch_scores_and_ids_come_back_as_the_treebank(cluster, stream):

@@ -101,6 +101,7 @@ def test_the_remainder_is_reported_and_evaluation_can_ask_for_it(cluster, caplog
     assert [len(stream) for stream in ranks] == [3, 3, 2]
     assert dealt(together(names, ranks)) == crafted.order()
     assert ranks[0].state_dict() == ranks[2].state_dict()
+    assert resumed(ranks[1], ranks[0].state_dict()).remainder == 0
 
 
 def test_two_ranks_resumed_as_three_lose_and_repeat_nothing(steps):
@@ -157,7 +158,7 @@ def test_epochs_that_are_mixed_between_two_flushes_are_told_apart(cluster):
     assert names(resumed(stream, stream.state_dict() | {"position": 150})) == crafted.order(1)[150:]
 
 
-def test_an_epoch_ends_at_the_first_flush_that_can_end_it(cluster):
+def test_an_epoch_ends_at_the_first_flush_that_can_end_it_and_later_batches_are_reported(cluster, caplog):
     crafted = Crafted(cluster).flush(id="again").send([0, 1], epoch=1).flush(0).send([0], epoch=1).flush(id="again")
     first = crafted.order(1)
     crafted.send([1], epoch=1).flush(3)
@@ -165,6 +166,8 @@ def test_an_epoch_ends_at_the_first_flush_that_can_end_it(cluster):
     assert len(first) == 3
     assert names(crafted.stream(epoch=1)) == first
     assert names(crafted.stream(epoch=2)) == []
+    assert caplog.text.count("Leaving out") == 1
+    assert f"Leaving out 1 batches of {crafted.topic} that came after the flush" in caplog.text
 
 
 def test_the_state_fixes_the_end_although_another_flush_completes(cluster):
@@ -195,6 +198,15 @@ def test_a_topic_that_reset_has_truncated_is_read_whole(cluster):
 
     assert names(crafted.stream()) == crafted.order()
     assert names(itertools.islice(crafted.stream(follow=True), 4)) == crafted.order()
+
+
+def test_answers_from_before_a_reset_end_no_epoch(cluster):
+    crafted = Crafted(cluster, inputs=3).send([2]).flush()
+    crafted.inputs = 2
+    crafted.reset()
+    crafted.flush().send([0, 1]).flush()
+
+    assert names(crafted.stream(epoch=0)) == crafted.order() != []
 
 
 def test_following_goes_idle_and_then_goes_on(cluster):

@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ from torchdata.stateful_dataloader import StatefulDataLoader
 
 from cluster import EXAMPLES, PATIENCE, ROOT
 from crafted import Crafted, names
-from melisma import Batch, TensorStream
+from melisma import Batch, Idle, TensorStream
 
 ENVIRONMENT = os.environ | {
     "PYTHONPATH": str(ROOT / "python/src"),
@@ -35,17 +36,25 @@ def started(*command, **options):
     process = subprocess.Popen(
         command, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True, start_new_session=True, **options
     )
+
+    def end():
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGTERM)
+
+    # Reading the output of a process that never ends, and never prints what is wanted, must not block for ever.
+    limit = threading.Timer(2 * PATIENCE, end)
+    limit.start()
     with process:
         try:
             yield process
         finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGTERM)
+            limit.cancel()
+            end()
 
 
 def python(*arguments, **options):
     with started(sys.executable, *arguments, **options) as process:
-        output, _ = process.communicate(timeout=2 * PATIENCE)
+        output, _ = process.communicate()
     assert process.returncode == 0, output
     return output
 
@@ -106,6 +115,18 @@ def test_a_batchs_state_resumes_with_other_ranks_and_workers(seven):
     stream.load_state_dict(second.state)
 
     assert names(DataLoader(stream, batch_size=None, num_workers=2)) == seven.order()[3::2]
+
+
+def test_a_loader_with_workers_goes_on_after_idle_from_the_last_batchs_state(cluster):
+    crafted = Crafted(cluster).send([0] * 3)
+    stream, seen = crafted.stream(follow=True, idle_timeout=0.3), []
+    for more in ([0, 0], []):
+        with pytest.raises(Idle):
+            seen.extend(batch for batch in DataLoader(stream, batch_size=None, num_workers=2))
+        assert names(seen) == crafted.order()
+        stream.load_state_dict(seen[-1].state)
+        crafted.send(more)
+    assert len(seen) == 5
 
 
 def test_a_workers_state_is_refused_with_another_number_of_ranks(seven):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from confluent_kafka import Message
 
-from melisma._errors import SequenceGap, StreamError
+from melisma._errors import Expired, SequenceGap, StreamError
 from melisma._log import Log
 from melisma._selection import Selection
 
@@ -39,6 +39,7 @@ class Cursor:
         self._epoch_of = epoch_of
         self._counts: list[int] = []
         self._due: dict[int, int] = {}
+        self._presumed_new: set[int] = set()
 
     def take(self, index: int, patience: float) -> Message:
         """Raises `Silence` after `patience` seconds without a record."""
@@ -55,6 +56,8 @@ class Cursor:
         lane = source, self.log.partition, sequence
         in_turn = self._due.get(source, sequence) == sequence
         if not in_turn or self._selection.before(*lane) not in (None, self._counts[source]):
+            if source in self._presumed_new and source not in self._due:
+                raise self._uncountable(source)
             due = f"sequence {self._due[source]} was due" if not in_turn else "another sequence was due"
             raise SequenceGap(
                 f"There is a gap in `sequence`: offset {message.offset()} in {self.log.name} holds batch {sequence} of"
@@ -76,7 +79,11 @@ class Cursor:
         if first > 0:
             low = self._probe(first, low, high, patience, wait=True)
             if self._selection.size is None:
-                # A lane that has no batch in the topic is taken never to have had one.
+                # A reset also moves the first offset. So a lane without a batch in the topic is taken never to have had
+                # one, but only until any lane shows a loss: a count that is too low would pass over batches.
+                self._presumed_new = {source for source in sources if low.counts[source] is None}
+                if self._presumed_new and any(low.counts):
+                    raise self._uncountable(min(self._presumed_new))
                 low = _Mark(first, [count or 0 for count in low.counts])
             if not _reaches(low, index):
                 raise self.log.expired()
@@ -115,6 +122,13 @@ class Cursor:
             if time.monotonic() > deadline:
                 raise Silence
         return message
+
+    def _uncountable(self, source: int) -> Expired:
+        return Expired(
+            f"Records of {self.log.name} expired or were deleted, with any that input partition {source} had sent"
+            " there, so the place to go on from cannot be found. Raise `topics.retention`, and read by `epoch` or make"
+            " the batches again with `melisma reset`."
+        )
 
     def _key(self, message: Message) -> tuple[int, int]:
         source, _, sequence = (message.key() or b"").partition(b"/")

@@ -2,7 +2,10 @@
 
 
 class Idle(TimeoutError):
-    """Nothing is wrong, but nothing came within `idle_timeout`. Iterating again goes on at the same batch."""
+    """Nothing is wrong, but nothing came within `idle_timeout`. Iterating again goes on at the same batch.
+
+    A loader's workers read copies of the stream, so give the stream the last batch's `state` first.
+    """
 
 
 class StreamError(Exception):

@@ -17,12 +17,12 @@ def expand(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
 
 
 def _lyrics(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
-    if "x" not in tensors and "tokens" not in tensors:
-        return {}  # Vectors without ids.
     if manifest.get("targets") == "sequence":
         segment = tensors["segment"]
         real = segment[:, :-1] != 0
-        return _shifted(tensors["tokens"], real, real & (segment[:, :-1] == segment[:, 1:]))
+        return _shifted(tensors.get("tokens"), real, real & (segment[:, :-1] == segment[:, 1:]))
+    if "x" not in tensors:
+        return {}  # Vectors without ids.
     return {"x": tensors["x"].astype(np.int64), "y": _one_hot(tensors["y"], manifest["vocab_size"])}
 
 
@@ -48,8 +48,9 @@ def _music(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
     return _shifted(tokens, real[:, :-1], real[:, 1:])
 
 
-def _shifted(tokens: NDArray[Any], mask: NDArray[Any], target_mask: NDArray[Any]) -> Tensors:
-    parts = {"x": tokens[:, :-1], "y": tokens[:, 1:], "mask": mask, "target_mask": target_mask}
+def _shifted(tokens: NDArray[Any] | None, mask: NDArray[Any], target_mask: NDArray[Any]) -> Tensors:
+    parts = {} if tokens is None else {"x": tokens[:, :-1], "y": tokens[:, 1:]}
+    parts |= {"mask": mask, "target_mask": target_mask}
     return {name: part.astype(np.int64) for name, part in parts.items()}
 
 

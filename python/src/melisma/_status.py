@@ -92,8 +92,8 @@ class Status:
         inputs = range(manifest["partitions"]["input"])
         waiting: dict[str, list[list[int]]] = collections.defaultdict(lambda: [[] for _ in inputs])
         complete = []
-        for key, answer in self._records.items():
-            if key.startswith("flush/") and answer["generation"] == manifest["generation"] and answer["id"]:
+        for answer in self._answers(manifest):
+            if answer["id"]:
                 numbers = waiting[answer["id"]]
                 numbers[answer["partition"]].append(answer["number"])
                 if all(numbers):
@@ -103,11 +103,7 @@ class Status:
     def end_of_epoch(self, manifest: Json, epoch: int) -> Flush | None:
         """The first flush that is tagged with this epoch or a later one, or is untagged and follows its batches."""
         flushes = self.flushes(manifest)
-        begun = [
-            answer
-            for key, answer in self._records.items()
-            if key.startswith("flush/") and any(sent["epoch"] == epoch for sent in answer["sent"])
-        ]
+        begun = [answer for answer in self._answers(manifest) if any(sent["epoch"] == epoch for sent in answer["sent"])]
         for flush in flushes:
             if flush.epoch is None:
                 if any(answer["number"] <= flush.numbers[answer["partition"]] for answer in begun):
@@ -115,6 +111,12 @@ class Status:
             elif flush.epoch >= epoch:
                 return flush
         return None
+
+    def batches_after(self, manifest: Json, flush: Flush, split: str, epoch: int) -> int:
+        """How many batches of the epoch the answers after this flush count."""
+        later = (answer for answer in self._answers(manifest) if answer["number"] > flush.numbers[answer["partition"]])
+        sent = (each for answer in later for each in answer["sent"])
+        return sum(sum(each["batches"]) for each in sent if (each["split"], each["epoch"]) == (split, epoch))
 
     def answers(self, numbers: list[int]) -> list[list[Json]]:
         """Each input partition's answers, from its first to the one of that number."""
@@ -125,6 +127,10 @@ class Status:
                 f"The answer {key} is gone from {self._log.name}, so batches cannot be counted. That topic must be"
                 " compacted and never expire; `melisma reset` makes it again."
             ) from None
+
+    def _answers(self, manifest: Json) -> list[Json]:
+        answers = (record for key, record in self._records.items() if key.startswith("flush/"))
+        return [answer for answer in answers if answer["generation"] == manifest["generation"]]
 
     def _keep(self, key: bytes | None, value: bytes | None) -> None:
         name = (key or b"").decode(errors="replace")

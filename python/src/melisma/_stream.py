@@ -89,6 +89,11 @@ class TensorStream(_torch.Dataset):
         with Status.read(self._cluster, self._status_topic) as status:
             what = f"the pipeline of {topic} to start"
             self.manifest: Json = status.wait_for(status.manifest, what, idle_timeout)
+            if self._split not in self.manifest["partitions"]:
+                raise ValueError(
+                    f"Pipeline {self.manifest['pipeline']} is of the kind {self.manifest['kind']}, which makes no"
+                    " batches. Read its output with `melisma consume`."
+                )
             if epoch is None and not follow:
                 # Fixed here, before a loader makes its workers, since each of them might find another.
                 what = f"a flush of pipeline {self.manifest['pipeline']}; `melisma flush` sends one"
@@ -134,7 +139,7 @@ class TensorStream(_torch.Dataset):
     @property
     def remainder(self) -> int:
         """How many batches of this pass are left after the last whole step. Waits until the end is known."""
-        return (self._size() - self._start) % self._world_size
+        return max(self._size() - self._start, 0) % self._world_size
 
     def state_dict(self) -> dict[str, Any]:
         """Where the next step begins, as plain JSON that is the same on every rank.
@@ -228,7 +233,17 @@ class TensorStream(_torch.Dataset):
         if self._epoch is None:
             return status.answers(self._flush or [])
         flush = status.end_of_epoch(self.manifest, self._epoch)
-        return None if flush is None else status.answers(flush.numbers)
+        if flush is None:
+            return None
+        if late := status.batches_after(self.manifest, flush, self._split, self._epoch):
+            logger.warning(
+                "Leaving out %d batches of %s that came after the flush which ended their epoch, %d. To have them, read"
+                " without `epoch`, or send all of an epoch's records before its flush.",
+                late,
+                self._topic,
+                self._epoch,
+            )
+        return status.answers(flush.numbers)
 
 
 def _place(rank: int | None, world_size: int | None) -> tuple[int, int]:
