@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -21,6 +22,7 @@ NEWS = ["news.en.txt", "--target", "news.nb.txt"]
 
 # These commands are over before the optimising compiler would pay for itself.
 _ENVIRONMENT = os.environ | {"MELISMA_JAVA_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+_NO_FIRST_ANSWER = re.compile(r"Kafka at \S+ did not answer within \d+ s\. Check kafka\.bootstrap\.servers")
 
 
 def free_ports(count):
@@ -62,15 +64,20 @@ class Cluster:
 
     def melisma(self, *arguments, stdin=""):
         """Runs a command to its end, and returns what it printed."""
-        done = subprocess.run(
-            [ROOT / "bin/melisma", *arguments, "-c", self.settings],
-            cwd=self.folder,
-            env=_ENVIRONMENT,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=3 * PATIENCE,
-        )
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            done = subprocess.run(
+                [ROOT / "bin/melisma", *arguments, "-c", self.settings],
+                cwd=self.folder,
+                env=_ENVIRONMENT,
+                input=stdin,
+                capture_output=True,
+                encoding="utf-8",
+                timeout=3 * PATIENCE,
+            )
+            # On a crowded machine a command can give up on its first call to the broker. It has done nothing by then.
+            if not (done.returncode and _NO_FIRST_ANSWER.search(done.stderr)) or time.monotonic() > deadline:
+                break
         assert done.returncode == 0, done.stderr
         return done.stdout
 
