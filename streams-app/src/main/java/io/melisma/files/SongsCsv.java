@@ -64,7 +64,8 @@ public final class SongsCsv {
         int songColumn = column(header, options.column(), "--column");
         Optional<Integer> idColumn = options.idColumn().map(id -> column(header, id, "--id-column"));
         Lengths lengths = new Lengths(header.fields().size());
-        Supplier<Optional<Located>> rest = () -> Optional.ofNullable(first.poll()).or(records);
+        Supplier<Optional<Located>> rest =
+                () -> Optional.ofNullable(first.poll()).or(records);
         long row = 0;
         for (Optional<Located> next = rest.get(); next.isPresent(); next = rest.get()) {
             List<String> fields = next.get().fields();

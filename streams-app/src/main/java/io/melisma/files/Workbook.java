@@ -45,7 +45,11 @@ final class Workbook {
                 }
             }
             try (Stream<Row> rows = rows(file, songs)) {
-                SongsCsv.read(new SheetRecords(file, songs, rows), file.name(), SongFiles.columns(load), SongFiles.sink(load));
+                SongsCsv.read(
+                        new SheetRecords(file, songs, rows),
+                        file.name(),
+                        SongFiles.columns(load),
+                        SongFiles.sink(load));
             }
             for (int other = 1; other < sheets.size(); other++) {
                 load.skipped("other_sheet");
@@ -156,8 +160,8 @@ final class Workbook {
 
         private static String unescape(String text) {
             return ESCAPE.matcher(text)
-                    .replaceAll(code ->
-                            Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
+                    .replaceAll(
+                            code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
         }
     }
 }

@@ -100,7 +100,8 @@ class VectorsTest {
 
     @Test
     void settingsWithAnAliasDocifyAndBothTablesPassTheCheckOnceFitted() throws IOException {
-        Path settings = TestSettings.write(folder, """
+        Path settings =
+                TestSettings.write(folder, """
                 pipelines:
                   songs:
                     kind: lyrics

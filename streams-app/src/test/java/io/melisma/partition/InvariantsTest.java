@@ -75,7 +75,10 @@ class InvariantsTest {
     Arbitrary<List<Sentence>> sentences() {
         Arbitrary<Boolean> rarely = Arbitraries.integers().between(0, 9).map(draw -> draw == 5);
         return Combinators.combine(
-                        Arbitraries.integers().between(0, 3), Arbitraries.integers().between(1, 30), rarely, rarely)
+                        Arbitraries.integers().between(0, 3),
+                        Arbitraries.integers().between(1, 30),
+                        rarely,
+                        rarely)
                 .as(Sentence::new)
                 .list()
                 .ofMaxSize(MOST);
@@ -86,7 +89,8 @@ class InvariantsTest {
             @ForAll("sentences") List<Sentence> sentences,
             @ForAll @IntRange(min = 1, max = 80) int length,
             @ForAll @IntRange(min = 1, max = 6) int context) {
-        JobDriver driver = run("%s, docify: {doc_length: %s, max_context: %s}".formatted(WORDS, length, context), sentences);
+        JobDriver driver =
+                run("%s, docify: {doc_length: %s, max_context: %s}".formatted(WORDS, length, context), sentences);
 
         List<Integer> seen = new ArrayList<>();
         for (BatchRow row : BatchRow.of(driver.batches)) {
@@ -98,8 +102,11 @@ class InvariantsTest {
             List<Integer> window = words.stream().distinct().toList();
             assertThat(words).isSorted();
             assertThat(window).hasSizeBetween(1, context + 1).allSatisfy(number -> {
-                assertThat(row.origin().id()).isEqualTo("d" + sentences.get(number).document());
-                assertThat(words).filteredOn(number::equals).hasSize(sentences.get(number).words());
+                assertThat(row.origin().id())
+                        .isEqualTo("d" + sentences.get(number).document());
+                assertThat(words)
+                        .filteredOn(number::equals)
+                        .hasSize(sentences.get(number).words());
             });
             seen.addAll(window);
         }
@@ -114,8 +121,8 @@ class InvariantsTest {
             @ForAll @IntRange(min = 1, max = 12) int rows,
             @ForAll @IntRange(min = 1, max = 150) int tokens,
             @ForAll @IntRange(max = 30) int shuffle) {
-        JobDriver driver =
-                run("%s, batch: {rows: %s, tokens: %s, shuffle: %s}".formatted(WORDS, rows, tokens, shuffle), sentences);
+        JobDriver driver = run(
+                "%s, batch: {rows: %s, tokens: %s, shuffle: %s}".formatted(WORDS, rows, tokens, shuffle), sentences);
 
         assertThat(BatchRow.of(driver.batches)).hasSameSizeAs(sentences);
         assertThat(driver.batches).map(StampedBatch::batch).allSatisfy(batch -> {
@@ -140,16 +147,44 @@ class InvariantsTest {
 
         assertThat(BatchRow.of(driver.batches)).hasSize(3 * sourceLengths.size());
         assertThat(driver.batches)
-                .allSatisfy(batch -> assertThat(BatchCodec.encode(batch, 5).length).isLessThanOrEqualTo(bytes));
+                .allSatisfy(
+                        batch -> assertThat(BatchCodec.encode(batch, 5).length).isLessThanOrEqualTo(bytes));
     }
 
     @Provide
     Arbitrary<String> texts() {
         return Arbitraries.oneOf(
                         Arbitraries.of(
-                                " ", " ", "\t", "\n", "\u00A0", "\u3000", "\u200B", "a", "Dr", "3", ".", "...", ",", ":",
-                                "--", "'", "''", "\"", "``", "«", "’", "(", ")", "n't", "'s", "cannot", "gonna", "'tis",
-                                "🎵", "｟newline｠"),
+                                " ",
+                                " ",
+                                "\t",
+                                "\n",
+                                "\u00A0",
+                                "\u3000",
+                                "\u200B",
+                                "a",
+                                "Dr",
+                                "3",
+                                ".",
+                                "...",
+                                ",",
+                                ":",
+                                "--",
+                                "'",
+                                "''",
+                                "\"",
+                                "``",
+                                "«",
+                                "’",
+                                "(",
+                                ")",
+                                "n't",
+                                "'s",
+                                "cannot",
+                                "gonna",
+                                "'tis",
+                                "🎵",
+                                "｟newline｠"),
                         Arbitraries.strings().ofMaxLength(2))
                 .list()
                 .ofMaxSize(25)
@@ -191,11 +226,13 @@ class InvariantsTest {
         row.put(0, ids, 0, ids.length);
         Transposition transposition = new Transposition(
                 vocabulary,
-                new ColumnShift(vocabulary.encoding(), vocabulary.encoding().features().get(0)),
+                new ColumnShift(
+                        vocabulary.encoding(), vocabulary.encoding().features().get(0)),
                 new Augmentation(-6, 6, List.of()));
         boolean[] drums = {inDrums};
         boolean moved = false;
-        try (Transposer transposer = transposition.open(DeviceChoice.parse("jvm").orElseThrow(), new DjlDevices())) {
+        try (Transposer transposer =
+                transposition.open(DeviceChoice.parse("jvm").orElseThrow(), new DjlDevices())) {
             for (int shift : transposition.scan(row, inDrums).allowedShifts(0, steps)) {
                 transposer.transpose(row, new int[] {shift}, drums);
                 moved |= !Arrays.equals(row.row(0), ids);

@@ -179,7 +179,9 @@ class GoldenTest {
         ValidationShare share = new ValidationShare(new BigDecimal("0.2"));
         text.append("song-0 to song-99: ");
         for (int i = 0; i < 100; i++) {
-            text.append(share.of(new LyricsInput("song-" + i, "", Tags.NONE)).label().charAt(0));
+            text.append(share.of(new LyricsInput("song-" + i, "", Tags.NONE))
+                    .label()
+                    .charAt(0));
         }
         Golden.check("draws.txt", text + "\n");
     }
@@ -253,12 +255,18 @@ class GoldenTest {
         StringBuilder text = new StringBuilder();
         for (StampedBatch stamped : driver.batches) {
             text.append("%s %s, epoch %s\n"
-                    .formatted(stamped.batch().split().label(), stamped.sequence(), stamped.batch().epoch()));
+                    .formatted(
+                            stamped.batch().split().label(),
+                            stamped.sequence(),
+                            stamped.batch().epoch()));
             for (BatchRow row : BatchRow.of(List.of(stamped))) {
                 text.append(' ');
-                row.batch().tensors().keySet().forEach(tensor -> text.append(' ')
-                        .append(tensor)
-                        .append(Arrays.toString(row.ids(tensor)).replace(", ", " ")));
+                row.batch()
+                        .tensors()
+                        .keySet()
+                        .forEach(tensor -> text.append(' ')
+                                .append(tensor)
+                                .append(Arrays.toString(row.ids(tensor)).replace(", ", " ")));
                 text.append('\n');
             }
             stamped.batch()

@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class RejectionAlarmTest {
-    private static final Rejection BAD = new Rejection(Rejection.Reason.UNKNOWN_ID, "private words");
+    private final Rejection bad = new Rejection(Rejection.Reason.UNKNOWN_ID, "private words");
 
     private final RejectionAlarm alarm = new RejectionAlarm("tunes");
 
@@ -16,7 +16,7 @@ class RejectionAlarmTest {
         for (int i = 0; i < 3_000; i++) {
             alarm.accepted();
             alarm.accepted();
-            assertThat(alarm.rejected(BAD, i)).isEmpty();
+            assertThat(alarm.rejected(bad, i)).isEmpty();
         }
     }
 
@@ -24,10 +24,10 @@ class RejectionAlarmTest {
     void aLongGoodRunDoesNotHideAFloodAndTheAlarmComesOnceAMinute() {
         IntStream.range(0, 1_000_000).forEach(i -> alarm.accepted());
 
-        assertThat(IntStream.range(0, 900).boxed().flatMap(i -> alarm.rejected(BAD, i).stream()))
+        assertThat(IntStream.range(0, 900).boxed().flatMap(i -> alarm.rejected(bad, i).stream()))
                 .containsExactly(
                         "tunes: MOST RECORDS ARE BEING REJECTED, 20 of the last 20, most recently as unknown_id."
                                 + " `melisma errors tunes` says why.");
-        assertThat(alarm.rejected(BAD, 61_000)).isPresent();
+        assertThat(alarm.rejected(bad, 61_000)).isPresent();
     }
 }

@@ -19,10 +19,33 @@ import java.util.regex.Pattern;
 public final class Fuzz {
     private static final Pattern VALUE = Pattern.compile("\"[^\"]*\"|[\\w.]+");
     private static final List<String> VALUES = List.of(
-            "", "0", "-1", "1.5", "1e999", "2147483647", "2147483648", "99999999999999999999", "null", "true", "[]",
-            "{}", "[[1]]", "\"\"", "\"x\"", "\"_\"", "_", "1-2", "NaN", "*a", "&a", "${", "!!set", "\"\\u0000\"");
+            "",
+            "0",
+            "-1",
+            "1.5",
+            "1e999",
+            "2147483647",
+            "2147483648",
+            "99999999999999999999",
+            "null",
+            "true",
+            "[]",
+            "{}",
+            "[[1]]",
+            "\"\"",
+            "\"x\"",
+            "\"_\"",
+            "_",
+            "1-2",
+            "NaN",
+            "*a",
+            "&a",
+            "${",
+            "!!set",
+            "\"\\u0000\"");
     private static final String MARKS = "\"',;:\t\n\r []{}()-+_|=#\\\0\377";
-    private static final List<String> INTEGERS = List.of("\377\377\377\177", "\377\377\377\377", "\0\0\0\0", "\0\0\0\200");
+    private static final List<String> INTEGERS =
+            List.of("\377\377\377\177", "\377\377\377\377", "\0\0\0\0", "\0\0\0\200");
 
     private Fuzz() {}
 
@@ -67,7 +90,8 @@ public final class Fuzz {
             case 5 -> bytes.setLength(at);
             case 6 -> bytes.replace(at & -4, (at & -4) + 4, INTEGERS.get(random.nextInt(INTEGERS.size())));
             default -> {
-                List<MatchResult> values = VALUE.matcher(bytes.toString()).results().toList();
+                List<MatchResult> values =
+                        VALUE.matcher(bytes.toString()).results().toList();
                 if (!values.isEmpty()) {
                     MatchResult value = values.get(random.nextInt(values.size()));
                     bytes.replace(value.start(), value.end(), VALUES.get(random.nextInt(VALUES.size())));
