@@ -1,4 +1,4 @@
-# Every pipeline of the test session. `songs`, `news` and `tunes` are like those of the demo.
+# Every pipeline of the tests. `songs`, `news` and `tunes` are like those of the demo.
 application_id: test
 seed: 42
 kafka:

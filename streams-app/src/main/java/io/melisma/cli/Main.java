@@ -6,6 +6,7 @@ import io.melisma.djl.DjlTokenizers;
 import io.melisma.djl.Offline;
 import io.melisma.download.Hub;
 import io.melisma.download.Publishers;
+import io.melisma.error.UsageFailure;
 import io.melisma.kinds.decode.DecodeKind;
 import io.melisma.kinds.lyrics.LyricsKind;
 import io.melisma.kinds.music.MusicKind;
@@ -77,6 +78,13 @@ public final class Main {
     }
 
     static int execute(Terminal terminal, String... args) {
+        // Logback would take any other value for an appender that does not exist, and log nothing.
+        String logFormat = terminal.environment().getOrDefault("MELISMA_LOG_FORMAT", "text");
+        if (!logFormat.matches("text|json")) {
+            return Problems.report(
+                    new UsageFailure("MELISMA_LOG_FORMAT is '%s'. Set it to text or json.".formatted(logFormat)),
+                    terminal);
+        }
         try {
             return new CommandLine(new Main(terminal))
                     .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
