@@ -47,7 +47,7 @@ final class Align implements Workload<Piece> {
 
     @Override
     public void rows(Piece sentence, Consumer<int[]> rows) {
-        Batch batch = new Collator(pipeline.layout()).collate(new Piece[] {sentence}, new int[1]);
+        Batch batch = new Collator(pipeline.layout()).collate(List.of(sentence));
         rows.accept(IntStream.concat(
                         Arrays.stream(batch.tensor("src_subwords").row(0)),
                         Arrays.stream(batch.tensor("src_alignment").row(0)))

@@ -1,34 +1,63 @@
 package io.melisma.batch;
 
 import io.melisma.pipeline.Batch;
+import io.melisma.pipeline.Origin;
 import io.melisma.pipeline.Piece;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** References to the oldest rows of a lane, which are put in order and cut into batches. No token is moved meanwhile. */
+/**
+ * References to the oldest rows of a lane, which are put in order and cut into batches. No token is moved meanwhile.
+ * Shuffled rows visit their pieces at random, so what is needed of each piece is first copied into flat arrays.
+ */
 final class Block {
-    private final Pooled[] pieces;
-    // By piece: the end of the latest batch that listed its origins, and where they start in that list.
-    private final int[] listedFor;
-    private final int[] firstOrigin;
+    private final Pooled[] pooled;
+    /** Decoded as batches first need them, while their bytes are in the processor's cache. */
+    private final @Nullable Piece[] pieces;
 
+    private final int[] tokens;
+    private final int[] originBytes;
+    private final int slots;
+    private final int[] extents;
+    private final int[] originCounts;
+    /** By piece: how many origins the block's batches had listed before its own were last listed. */
+    private final int[] listedAt;
+
+    private int listed;
     private int[] pieceOf;
     private int[] rowOf;
 
     Block(Collection<Pooled> lane, int rows) {
-        pieces = lane.toArray(Pooled[]::new);
-        listedFor = new int[pieces.length];
-        firstOrigin = new int[pieces.length];
+        pooled = lane.toArray(Pooled[]::new);
+        pieces = new Piece[pooled.length];
+        tokens = new int[pooled.length];
+        originBytes = new int[pooled.length];
+        slots = pooled[0].extents.length;
+        extents = new int[pooled.length * slots];
+        originCounts = new int[pooled.length];
+        listedAt = new int[pooled.length];
+        Arrays.fill(listedAt, -1);
         pieceOf = new int[rows];
         rowOf = new int[rows];
-        int at = 0;
-        for (int piece = 0; at < rows; piece++) {
-            for (int row = pieces[piece].sent; row < pieces[piece].piece.rows() && at < rows; row++) {
+        for (int piece = 0, at = 0; at < rows; piece++) {
+            flatten(piece);
+            int count = Math.min(pooled[piece].waiting(), rows - at);
+            for (int row = pooled[piece].sent, end = at + count; at < end; at++) {
                 pieceOf[at] = piece;
-                rowOf[at++] = row;
+                rowOf[at] = row++;
             }
         }
+    }
+
+    private void flatten(int piece) {
+        Pooled one = pooled[piece];
+        tokens[piece] = one.tokens;
+        originBytes[piece] = one.originBytes;
+        System.arraycopy(one.extents, 0, extents, piece * slots, slots);
+        originCounts[piece] = one.origins;
     }
 
     int size() {
@@ -36,7 +65,7 @@ final class Block {
     }
 
     Pooled pooled(int index) {
-        return pieces[pieceOf[index]];
+        return pooled[pieceOf[index]];
     }
 
     int row(int index) {
@@ -54,12 +83,23 @@ final class Block {
         rowOf = newRows;
     }
 
-    /** A stable sort, so that rows of one length stay shuffled. */
+    /** A stable sort, so that rows of one length stay shuffled. It takes a byte of the length at a time. */
     void sortByLength() {
-        long[] keys = new long[pieceOf.length];
-        Arrays.setAll(keys, i -> (long) pieces[pieceOf[i]].tokens << 32 | i);
-        Arrays.sort(keys);
-        reorder(Arrays.stream(keys).mapToInt(key -> (int) key).toArray());
+        int longest = Arrays.stream(tokens).max().orElseThrow();
+        for (int shift = 0; shift < Integer.SIZE && longest >> shift > 0; shift += Byte.SIZE) {
+            int[] starts = new int[257];
+            for (int piece : pieceOf) {
+                starts[((tokens[piece] >> shift) & 0xFF) + 1]++;
+            }
+            for (int digit = 1; digit < starts.length; digit++) {
+                starts[digit] += starts[digit - 1];
+            }
+            int[] order = new int[pieceOf.length];
+            for (int i = 0; i < order.length; i++) {
+                order[starts[(tokens[pieceOf[i]] >> shift) & 0xFF]++] = i;
+            }
+            reorder(order);
+        }
     }
 
     /** Where each batch starts, and then where the last one ends. Each is as long as the budget allows. */
@@ -67,26 +107,31 @@ final class Block {
         IntStream.Builder cuts = IntStream.builder().add(0);
         int[] countedAt = new int[pieces.length];
         Arrays.fill(countedAt, -1);
+        long largestOrigin = Arrays.stream(originBytes).max().orElseThrow();
         for (int start = 0; start < pieceOf.length; ) {
-            start = endOfBatch(start, budget, countedAt);
+            start = endOfBatch(start, budget, largestOrigin, countedAt);
             cuts.add(start);
         }
         return cuts.build().toArray();
     }
 
-    private int endOfBatch(int start, Budget budget, int[] countedAt) {
-        int[] extents = pieces[pieceOf[start]].extents.clone();
-        Budget.Room room = budget.room(extents);
-        long originBytes = 0;
+    private int endOfBatch(int start, Budget budget, long largestOrigin, int[] countedAt) {
+        int[] reach = new int[slots];
+        widen(reach, pieceOf[start]);
+        Budget.Room room = budget.room(reach);
+        if (slots == 0 && room.holds(room.rows(), room.rows() * largestOrigin)) {
+            return Math.min(pieceOf.length, start + room.rows());
+        }
+        long bytes = 0;
         int end = start;
         while (end < pieceOf.length) {
-            Pooled next = pieces[pieceOf[end]];
-            originBytes += countedAt[pieceOf[end]] == start ? 0 : next.originBytes;
-            countedAt[pieceOf[end]] = start;
-            if (Contents.widen(extents, next.extents)) {
-                room = budget.room(extents);
+            int piece = pieceOf[end];
+            bytes += countedAt[piece] == start ? 0 : originBytes[piece];
+            countedAt[piece] = start;
+            if (widen(reach, piece)) {
+                room = budget.room(reach);
             }
-            if (end > start && !room.holds(end - start + 1, originBytes)) {
+            if (end > start && !room.holds(end - start + 1, bytes)) {
                 break;
             }
             end++;
@@ -94,18 +139,59 @@ final class Block {
         return end;
     }
 
+    /** Says whether anything grew. */
+    private boolean widen(int[] reach, int piece) {
+        int grew = 0;
+        for (int slot = 0; slot < slots; slot++) {
+            grew |= reach[slot] - extents[piece * slots + slot];
+            reach[slot] = Math.max(reach[slot], extents[piece * slots + slot]);
+        }
+        return grew < 0;
+    }
+
     Batch collate(int start, int end, Collator collator) {
         Piece[] selected = new Piece[end - start];
-        Contents contents = new Contents(selected, Arrays.copyOfRange(rowOf, start, end), pieces[0].extents.length);
-        for (int i = start; i < end; i++) {
-            int piece = pieceOf[i];
-            selected[i - start] = pieces[piece].piece;
-            if (listedFor[piece] != end) {
-                listedFor[piece] = end;
-                firstOrigin[piece] = contents.include(pieces[piece].piece.origins(), pieces[piece].extents);
-            }
-            contents.firstOrigins[i - start] = firstOrigin[piece];
+        int[] firstOrigins = new int[end - start];
+        int[] distinct = new int[end - start];
+        int count = 0;
+        int first = listed;
+        int next = first;
+        // No branch on whether the batch has the piece already, which no processor could predict.
+        for (int i = 0; i < selected.length; i++) {
+            int piece = pieceOf[start + i];
+            int isNew = (listedAt[piece] - first) >> 31;
+            int place = (next & isNew) | (listedAt[piece] & ~isNew);
+            listedAt[piece] = place;
+            firstOrigins[i] = place - first;
+            distinct[count] = piece;
+            count -= isNew;
+            next += originCounts[piece] & isNew;
         }
-        return collator.collate(contents);
+        listed = next;
+        int[] reach = new int[slots];
+        Origin[] origins = new Origin[next - first];
+        for (int i = 0; i < count; i++) {
+            widen(reach, distinct[i]);
+            List<Origin> own = piece(distinct[i]).origins();
+            int place = listedAt[distinct[i]] - first;
+            origins[place] = own.get(0);
+            for (int more = 1; more < originCounts[distinct[i]]; more++) {
+                origins[place + more] = own.get(more);
+            }
+        }
+        for (int i = 0; i < selected.length; i++) {
+            selected[i] = piece(pieceOf[start + i]);
+        }
+        return collator.collate(new Contents(
+                selected, Arrays.copyOfRange(rowOf, start, end), firstOrigins, Arrays.asList(origins), reach));
+    }
+
+    private Piece piece(int number) {
+        Piece piece = pieces[number];
+        if (piece == null) {
+            piece = pooled[number].piece();
+            pieces[number] = piece;
+        }
+        return piece;
     }
 }

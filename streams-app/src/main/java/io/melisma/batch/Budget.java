@@ -51,11 +51,11 @@ public final class Budget {
             this.fullRows = rows;
             boolean promised =
                     settings.rows().isPresent() && !settings.section().has("bytes");
-            if (promised && rows < byTokens && holdsRow(widest)) {
+            if (promised && rows < byTokens && holdsRow(rowBytes(widest))) {
                 throw settings.section().error("rows", tooMany(byTokens, widest));
             }
         }
-        if (!holdsRow(widest)) {
+        if (!holdsRow(rowBytes(widest))) {
             throw settings.section().error("bytes", tooWide(widest));
         }
     }
@@ -86,9 +86,9 @@ public final class Budget {
         return sum;
     }
 
-    /** Whether such a row fits in a batch of its own, whatever record it came from. */
-    public boolean holdsRow(int[] extents) {
-        return headerBytes + LARGEST_ORIGIN_BYTES + rowBytes(extents) <= bytes;
+    /** Whether a row of this size fits in a batch of its own, whatever record it came from. */
+    public boolean holdsRow(long rowBytes) {
+        return headerBytes + LARGEST_ORIGIN_BYTES + rowBytes <= bytes;
     }
 
     /** The size of a batch of the widest rows, each from another record; at most {@link #bytes}. */
@@ -96,10 +96,10 @@ public final class Budget {
         return Math.min(bytes, plannedBytes(rows, layout.widestExtents()));
     }
 
-    /** Like {@link #holdsRow(int[])}, but also for a row that packs many records. */
-    public boolean holdsRow(Piece piece, int[] extents) {
-        return holdsRow(extents)
-                && (piece.origins().size() == 1 || room(extents).holds(1, originBytes(piece)));
+    /** Like {@link #holdsRow(long)}, but also for a row that packs many records. */
+    public boolean holdsRow(Piece piece, long rowBytes) {
+        return holdsRow(rowBytes)
+                && (piece.origins().size() == 1 || headerBytes + originBytes(piece) + rowBytes <= bytes);
     }
 
     /** What a batch of rows with some extents may hold. */

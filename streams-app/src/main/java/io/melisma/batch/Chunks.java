@@ -3,6 +3,7 @@ package io.melisma.batch;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.BiConsumer;
 
 /**
  * Keeps a value of any size in entries that fit a broker's default message limit, since each entry is also a record of
@@ -13,16 +14,18 @@ final class Chunks {
 
     private Chunks() {}
 
-    static void insert(Store store, byte[] key, byte[] value) {
-        if (value.length < SIZE) {
-            store.insert(key(key, 0), value);
-            return;
+    static int count(byte[] value) {
+        return value.length / SIZE + 1;
+    }
+
+    /** Gives each chunk with its key to {@code entries}, and returns how many there are. */
+    static int write(byte[] key, byte[] value, BiConsumer<byte[], byte[]> entries) {
+        int count = count(value);
+        for (int chunk = 0; chunk < count; chunk++) {
+            int end = Math.min(value.length, (chunk + 1) * SIZE);
+            entries.accept(key(key, chunk), count == 1 ? value : Arrays.copyOfRange(value, chunk * SIZE, end));
         }
-        for (int chunk = 0; chunk <= value.length / SIZE; chunk++) {
-            store.insert(
-                    key(key, chunk),
-                    Arrays.copyOfRange(value, chunk * SIZE, Math.min(value.length, (chunk + 1) * SIZE)));
-        }
+        return count;
     }
 
     static byte[] get(Store store, byte[] key) {
@@ -39,8 +42,9 @@ final class Chunks {
         return whole.toByteArray();
     }
 
-    static void delete(Store store, byte[] key, int valueLength) {
-        for (int chunk = 0; chunk <= valueLength / SIZE; chunk++) {
+    /** Deletes the chunks from the one numbered {@code from} up to, but not including, {@code to}. */
+    static void delete(Store store, byte[] key, int from, int to) {
+        for (int chunk = from; chunk < to; chunk++) {
             store.delete(key(key, chunk));
         }
     }

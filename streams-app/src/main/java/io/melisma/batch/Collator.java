@@ -7,7 +7,6 @@ import io.melisma.pipeline.TensorSpec;
 import io.melisma.tensor.DType;
 import io.melisma.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,15 +29,12 @@ public final class Collator {
         return List.copyOf(specs);
     }
 
-    /** Row {@code i} of the batch is row {@code rows[i]} of {@code pieces[i]}. */
-    public Batch collate(Piece[] pieces, int[] rows) {
-        Contents contents = new Contents(pieces, rows, layout.widestExtents().length);
-        IdentityHashMap<Piece, Integer> seen = new IdentityHashMap<>();
-        for (int i = 0; i < pieces.length; i++) {
-            contents.firstOrigins[i] =
-                    seen.computeIfAbsent(pieces[i], piece -> contents.include(piece.origins(), layout.extents(piece)));
-        }
-        return collate(contents);
+    /** All rows of the pieces as one batch, in order and whatever its size. */
+    public Batch collate(List<Piece> pieces) {
+        List<Pooled> all =
+                pieces.stream().map(piece -> Pooled.unstored(piece, layout)).toList();
+        int rows = pieces.stream().mapToInt(Piece::rows).sum();
+        return new Block(all, rows).collate(0, rows, this);
     }
 
     Batch collate(Contents contents) {
@@ -49,13 +45,14 @@ public final class Collator {
         }
         Map<String, Tensor> tensors = new LinkedHashMap<>();
         for (TensorSpec spec : specs) {
-            if (spec.isPresent(contents.extents)) {
-                tensors.put(spec.name(), spec.allocate(count, contents.extents));
+            if (spec.isPresent(contents.extents())) {
+                tensors.put(spec.name(), spec.allocate(count, contents.extents()));
             }
         }
         layout.fill(contents, tensors);
-        Batch batch = new Batch(contents.piece(0).split(), contents.piece(0).epoch(), count, tensors, contents.origins);
-        batch.tensor(Batch.ORIGIN).put(0, contents.firstOrigins, 0, count);
+        Batch batch =
+                new Batch(contents.piece(0).split(), contents.piece(0).epoch(), count, tensors, contents.origins());
+        batch.tensor(Batch.ORIGIN).put(0, contents.firstOrigins(), 0, count);
         batch.tensor(Batch.POSITION).put(0, positions, 0, count);
         return batch;
     }

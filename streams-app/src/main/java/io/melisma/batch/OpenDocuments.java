@@ -110,7 +110,7 @@ public final class OpenDocuments {
             if (index == 0) {
                 count++;
             }
-            Chunks.insert(store, partKey(index), StoredFormat.encode(index, part));
+            Chunks.write(partKey(index), StoredFormat.encode(index, part), store::insert);
             head = new Head(index + 1, offset, now, totals);
             store.put(key, head.encode());
         }
@@ -125,7 +125,7 @@ public final class OpenDocuments {
                 byte[] partKey = partKey(index);
                 byte[] value = Chunks.get(store, partKey);
                 parts.add(StoredFormat.decode(value));
-                Chunks.delete(store, partKey, value.length);
+                Chunks.delete(store, partKey, 0, Chunks.count(value));
             }
             store.delete(key);
             head = null;

@@ -56,12 +56,12 @@ final class Packer {
         int[] filled = new int[placement.rows];
         for (int i = 0; i < fragments.size(); i++) {
             int row = placement.rowOf[i];
-            pieces[row][filled[row]] = fragments.pooled(i).piece;
+            pieces[row][filled[row]] = fragments.pooled(i).piece();
             numbers[row][filled[row]++] = fragments.row(i);
         }
         List<Pooled> rows = new ArrayList<>(placement.rows);
         for (int row = 0; row < placement.rows; row++) {
-            rows.add(Pooled.unstored(packing.join(pieces[row], numbers[row]), layout, budget));
+            rows.add(Pooled.unstored(packing.join(pieces[row], numbers[row]), layout));
         }
         return new Block(rows, rows.size());
     }
@@ -71,7 +71,8 @@ final class Packer {
         Placement placement = new Placement(fragments, count);
         long[] order = new long[count];
         Arrays.setAll(
-                order, i -> key(packing.capacity() - packing.cells(fragments.pooled(i).piece, fragments.row(i)), i));
+                order,
+                i -> key(packing.capacity() - packing.cells(fragments.pooled(i).piece(), fragments.row(i)), i));
         if (shuffle.rows() > 0) {
             Arrays.sort(order);
         }

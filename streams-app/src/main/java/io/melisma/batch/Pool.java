@@ -21,7 +21,6 @@ public final class Pool {
     /** Bounds the work of emptying the pool, which happens inside one transaction. */
     private static final long MAX_OUTPUT_BYTES = 256_000_000;
 
-    private final Layout layout;
     private final Budget budget;
     private final Shuffle shuffle;
     private final Collator collator;
@@ -50,16 +49,15 @@ public final class Pool {
 
     /** Takes over whatever {@code store} holds. */
     public Pool(Layout layout, Budget budget, Shuffle shuffle, Store store, Consumer<Batch> sink) {
-        this.layout = layout;
         this.budget = budget;
         this.shuffle = shuffle;
         this.collator = new Collator(layout);
         this.packer = layout.packing()
                 .map(packing -> new Packer(layout, packing, budget, shuffle))
                 .orElse(null);
-        this.store = new PoolStore(store);
+        this.store = new PoolStore(store, (piece, stored) -> new Pooled(piece, stored, layout, budget::rowBytes));
         this.sink = sink;
-        this.store.restore().forEach(this::enter);
+        this.store.restore().forEach(pooled -> enter(pooled.piece(), pooled));
     }
 
     public long rows() {
@@ -67,7 +65,7 @@ public final class Pool {
     }
 
     public void add(Piece piece) {
-        Lane lane = enter(store.add(piece));
+        Lane lane = enter(piece, store.add(piece));
         if (isReady(lane)) {
             sendFullBatches(lane);
         }
@@ -93,10 +91,8 @@ public final class Pool {
                 : lane.rows >= Math.max(shuffle.rows(), budget.fullRows());
     }
 
-    private Lane enter(PoolStore.Slot slot) {
-        Pooled pooled = new Pooled(slot.number(), slot.value(), layout, budget);
-        pooled.sent = slot.sent();
-        Lane lane = lanes.computeIfAbsent(new LaneKey(pooled.piece.split(), pooled.piece.epoch()), key -> new Lane());
+    private Lane enter(Piece piece, Pooled pooled) {
+        Lane lane = lanes.computeIfAbsent(new LaneKey(piece.split(), piece.epoch()), key -> new Lane());
         tally(lane, -1);
         lane.add(pooled);
         tally(lane, 1);
@@ -126,7 +122,7 @@ public final class Pool {
             return 0;
         }
         Pooled oldest = lane.pieces.getFirst();
-        Piece first = oldest.piece;
+        Piece first = oldest.piece();
         Draws draws = Draws.of(shuffle.seed(), first.origins().get(0).id(), first.epoch());
         Block block = new Block(lane.pieces, count);
         boolean bucketed = shuffle.rows() > 0 && budget.isRagged();
@@ -159,9 +155,8 @@ public final class Pool {
         tally(lane, -1);
         for (int left = count; left > 0; ) {
             Pooled oldest = lane.pieces.getFirst();
-            int sentBefore = oldest.sent;
             left -= lane.advance(left);
-            store.update(oldest, sentBefore);
+            store.update(oldest);
         }
         tally(lane, 1);
     }

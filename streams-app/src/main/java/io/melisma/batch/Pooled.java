@@ -3,67 +3,78 @@ package io.melisma.batch;
 import io.melisma.pipeline.Layout;
 import io.melisma.pipeline.Packing;
 import io.melisma.pipeline.Piece;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A stored piece, measured once, and how many of its first rows have been sent. */
+/**
+ * A piece, measured once, and how many of its first rows have been sent. It waits as its stored bytes, and is decoded
+ * only when it is needed: one array costs the garbage collector and the processor's cache far less than many objects.
+ */
 final class Pooled {
     /** What the objects around a small piece take on the heap. */
     private static final int OVERHEAD_BYTES = 400;
 
-    final Piece piece;
-    final int slot;
-    final int storedLength;
+    final byte[] stored;
     final int[] extents;
     final int tokens;
+    final int origins;
     final int originBytes;
+    private final int rows;
     private final long rowBytes;
     private final @Nullable Packing packing;
+    private @Nullable Piece decoded;
     int sent;
+    int slot;
 
-    Pooled(int slot, byte[] stored, Layout layout, Budget budget) {
-        this(StoredFormat.decode(stored), slot, stored.length, layout, budget);
-    }
-
-    private Pooled(Piece piece, int slot, int storedLength, Layout layout, Budget budget) {
-        this.piece = piece;
-        this.slot = slot;
-        this.storedLength = storedLength;
+    Pooled(Piece piece, byte[] stored, Layout layout, ToLongFunction<int[]> rowBytes) {
+        this.stored = stored;
         this.extents = layout.extents(piece);
         this.tokens = layout.tokens(extents);
-        this.rowBytes = budget.rowBytes(extents);
+        this.origins = piece.origins().size();
         this.originBytes = Budget.originBytes(piece);
+        this.rows = piece.rows();
+        this.rowBytes = rowBytes.applyAsLong(extents);
         this.packing = layout.packing().orElse(null);
     }
 
-    /** A packed row on its way into a batch. It never joins a lane, so its slot is not read. */
-    static Pooled unstored(Piece row, Layout layout, Budget budget) {
-        return new Pooled(row, Integer.MAX_VALUE, 0, layout, budget);
+    /** A piece that goes straight into a batch. It never joins a lane, so nothing reads its bytes, slot or size. */
+    static Pooled unstored(Piece piece, Layout layout) {
+        Pooled pooled = new Pooled(piece, new byte[0], layout, extents -> 0);
+        pooled.decoded = piece;
+        return pooled;
     }
 
-    int waiting() {
-        return piece.rows() - sent;
+    Piece piece() {
+        if (decoded == null) {
+            decoded = StoredFormat.decode(stored);
+        }
+        return decoded;
     }
 
     int heapBytes() {
-        return storedLength + OVERHEAD_BYTES;
+        return stored.length + OVERHEAD_BYTES;
+    }
+
+    int waiting() {
+        return rows - sent;
     }
 
     /** The tokens of the next rows to be sent. A fragment counts only the cells that it takes. */
-    long nextTokens(int rows) {
+    long nextTokens(int count) {
         if (packing == null) {
-            return (long) rows * tokens;
+            return (long) count * tokens;
         }
         long cells = 0;
-        for (int row = sent; row < sent + rows; row++) {
-            cells += packing.cells(piece, row);
+        for (int row = sent; row < sent + count; row++) {
+            cells += packing.cells(piece(), row);
         }
         return cells;
     }
 
     /** About how much output the next rows make. */
-    long nextBytes(int rows) {
+    long nextBytes(int count) {
         return packing == null
-                ? rows * rowBytes
-                : nextTokens(rows) * (rowBytes / packing.capacity() + 1) + (long) rows * originBytes;
+                ? count * rowBytes
+                : nextTokens(count) * (rowBytes / packing.capacity() + 1) + (long) count * originBytes;
     }
 }

@@ -1,9 +1,12 @@
 package io.melisma.batch;
 
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,7 @@ public final class WriteBehind implements Store {
     private final long maxBytes;
     private final Runnable onWrite;
     private final Map<Key, Held> held = new HashMap<>();
+    private final Queue<Consumer<Store>> deferred = new ArrayDeque<>();
     private long bytes;
 
     /**
@@ -64,6 +68,12 @@ public final class WriteBehind implements Store {
         return behind.range(from, to, limit);
     }
 
+    @Override
+    public void beforeCommit(Consumer<Store> writes) {
+        deferred.add(writes);
+        onWrite.run();
+    }
+
     public void drain() {
         held.forEach((key, entry) -> {
             if (entry.written && entry.value != null) {
@@ -74,6 +84,9 @@ public final class WriteBehind implements Store {
         });
         held.clear();
         bytes = 0;
+        while (!deferred.isEmpty()) {
+            deferred.remove().accept(behind);
+        }
     }
 
     private void write(byte[] key, byte @Nullable [] value, boolean mayBeBehind) {
@@ -123,7 +136,7 @@ public final class WriteBehind implements Store {
 
         Key(byte[] bytes) {
             this.bytes = bytes;
-            // Arrays.hashCode would give every eighth slot number the same value.
+            // Under Arrays.hashCode, keys that end in a count would often collide.
             int mixed = 0;
             for (byte unit : bytes) {
                 mixed = (mixed + unit) * 0x9E3779B1;

@@ -1,5 +1,6 @@
 package io.melisma.partition;
 
+import io.melisma.batch.DeferredWrite;
 import io.melisma.batch.Store;
 import io.melisma.batch.StoredFormat;
 import io.melisma.error.Failure;
@@ -24,7 +25,7 @@ final class Ledger {
 
     private static final byte[] KEY = {'l'};
 
-    private final Store store;
+    private final DeferredWrite write;
     private final int partition;
     private final Output output;
     private State state;
@@ -60,7 +61,7 @@ final class Ledger {
 
     /** Keeps a sequence for each of the {@code outputs}. */
     Ledger(Store store, int partition, Output output, List<String> outputs) {
-        this.store = store;
+        this.write = new DeferredWrite(store, this::writeTo);
         this.partition = partition;
         this.output = output;
         StampedBatch.Stamp stamp = output.stamp();
@@ -184,10 +185,14 @@ final class Ledger {
     void save() {
         if (changed) {
             exists = true;
-            byte[] json = StatusJson.write(state);
-            store.put(KEY, StoredFormat.create(json.length).put(json).array());
             changed = false;
+            write.changed();
         }
+    }
+
+    private void writeTo(Store store) {
+        byte[] json = StatusJson.write(state);
+        store.put(KEY, StoredFormat.create(json.length).put(json).array());
     }
 
     private long count(Map<String, Long> counts, String name) {

@@ -149,9 +149,8 @@ public final class Partition<I extends Input> implements Worker {
     }
 
     private void checkSize(Piece piece) {
-        int[] extents = plan.pipeline().layout().extents(piece);
-        long rowBytes = plan.budget().rowBytes(extents);
-        if (!plan.budget().holdsRow(piece, extents)) {
+        long rowBytes = plan.budget().rowBytes(plan.pipeline().layout().extents(piece));
+        if (!plan.budget().holdsRow(piece, rowBytes)) {
             throw new Rejection(
                     Rejection.Reason.ROW_TOO_LONG,
                     "its row needs %s, but a whole batch may have %s. Raise batch.bytes, or split the record."
@@ -236,8 +235,9 @@ public final class Partition<I extends Input> implements Worker {
 
         @Override
         public boolean fits(int[] extents) {
-            return plan.budget().holdsRow(extents)
-                    && plan.budget().rowBytes(extents) <= plan.rules().limits().outputBytes();
+            long rowBytes = plan.budget().rowBytes(extents);
+            return plan.budget().holdsRow(rowBytes)
+                    && rowBytes <= plan.rules().limits().outputBytes();
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.melisma.streams;
 
+import io.melisma.batch.DeferredWrite;
 import io.melisma.batch.Store;
 import io.melisma.batch.StoredFormat;
 import io.melisma.client.Topics;
@@ -18,7 +19,7 @@ import org.apache.kafka.common.errors.RetriableException;
 final class InputCursor {
     private static final byte[] KEY = {'i'};
 
-    private final Store store;
+    private final DeferredWrite write;
     private final Log log;
     private final int partition;
     private long next;
@@ -49,7 +50,7 @@ final class InputCursor {
     }
 
     InputCursor(Store store, Log log, int partition) {
-        this.store = store;
+        this.write = new DeferredWrite(store, this::writeTo);
         this.log = log;
         this.partition = partition;
         byte[] stored = store.get(KEY);
@@ -61,7 +62,6 @@ final class InputCursor {
     }
 
     /** False if the record at this offset was processed before. */
-    @SuppressWarnings("ByteBufferBackingArray") // The buffer owns its whole array.
     boolean moveTo(long offset, Loss loss) {
         if (offset < next) {
             return false;
@@ -75,12 +75,17 @@ final class InputCursor {
         }
         started = true;
         next = offset + 1;
+        write.changed();
+        return true;
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray") // The buffer owns its whole array.
+    private void writeTo(Store store) {
         store.put(
                 KEY,
                 StoredFormat.create(2 * Long.BYTES)
                         .putLong(log.id())
                         .putLong(next)
                         .array());
-        return true;
     }
 }

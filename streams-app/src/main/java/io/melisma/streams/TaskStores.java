@@ -19,19 +19,19 @@ final class TaskStores {
     private final List<StateStore> stores = new ArrayList<>();
     private final BeforeCommit beforeCommit;
 
-    TaskStores(ProcessingContext context, Runnable committing) {
+    TaskStores(ProcessingContext context, Runnable onCommit) {
         this.context = context;
         this.beforeCommit = new BeforeCommit(context, () -> {
             // Caches are also emptied as an aborted task is closed, store by store.
             if (stores.stream().allMatch(StateStore::isOpen)) {
                 opened.forEach(WriteBehind::drain);
             }
-            committing.run();
+            onCommit.run();
         });
     }
 
     Partition.Stores open() {
-        // The pool bounds itself, and holds the same arrays anyway.
+        // The pool, the ledger and the cursor defer their own writes, so that store holds only what they read at first.
         return new Partition.Stores(
                 open(PipelineTopology.POOL, Long.MAX_VALUE), () -> open(PipelineTopology.DOCUMENTS, DOCUMENT_BYTES));
     }

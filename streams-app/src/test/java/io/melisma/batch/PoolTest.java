@@ -20,12 +20,14 @@ import io.melisma.tensor.PackedInts;
 import io.melisma.tensor.Tensor;
 import io.melisma.testing.TestSettings;
 import io.melisma.wire.BatchCodec;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -169,6 +171,63 @@ class PoolTest {
     }
 
     @Test
+    void aCommitStoresWhatWritingEachChangeWouldHaveAndACrashLosesOnlyWhatFollowsIt() {
+        String yaml = "{rows: 7, shuffle: 30, bytes: 9MB}";
+        Random random = new Random(1);
+        MemoryStore committed = new MemoryStore();
+        for (int life = 0; life < 30; life++) {
+            List<Batch> deferredBatches = new ArrayList<>();
+            WriteBehind held = new WriteBehind(committed, Long.MAX_VALUE, () -> {});
+            Pool deferred = pool(FIXED, yaml, held, deferredBatches);
+            Pool immediate = pool(FIXED, yaml);
+            sent.clear();
+            for (int commit = 0; commit < 4; commit++) {
+                for (int added = random.nextInt(20); added > 0; added--) {
+                    int length = random.nextInt(25) == 0 ? 200_000 * (1 + random.nextInt(2)) : 1;
+                    Piece piece = piece("s" + random.nextInt() + "-", 1 + random.nextInt(9), length);
+                    deferred.add(piece);
+                    immediate.add(piece);
+                }
+                held.drain();
+
+                assertThat(contents(committed)).isEqualTo(contents(store));
+                assertThat(rows(deferredBatches)).isEqualTo(rows());
+            }
+            deferred.add(piece("never committed", 40, 1));
+        }
+    }
+
+    @Test
+    void aCommitWritesNeitherAPieceThatCameAndWentNorOneThatIsStoredAlready() {
+        WriteBehind held = new WriteBehind(store, Long.MAX_VALUE, () -> {});
+        Pool pool = pool(FIXED, "{rows: 4, shuffle: 0}", held, sent);
+        pool.add(piece("gone", 4, 1));
+        pool.add(piece("kept", 1, 1));
+        assertThat(store.entries()).isEmpty();
+        held.drain();
+        assertThat(store.entries()).hasSize(1);
+
+        store.delete(store.entries().firstKey());
+        pool.add(piece("new", 1, 1));
+        held.drain();
+
+        assertThat(store.entries().values())
+                .extracting(value -> StoredFormat.decode(value).origins().get(0).id())
+                .containsExactly("new");
+    }
+
+    @Test
+    void lengthsOfAnySizeAreBucketedInOrder() {
+        Pool pool = pool(RAGGED, "{rows: 2, shuffle: 8}");
+        IntStream.of(65_537, 1, 512, 255, 65_536, 256, 2, 65_535)
+                .forEach(length -> pool.add(piece(length + "-", 1, length)));
+
+        assertThat(sent)
+                .extracting(batch -> String.join("", rows(List.of(batch))))
+                .containsExactlyInAnyOrder("1-02-0", "255-0256-0", "512-065535-0", "65536-065537-0");
+    }
+
+    @Test
     void rowsThatCannotFitAreRefusedWithTheNumberThatCan() {
         assertThatThrownBy(() -> pool(FIXED, "{rows: 100000}"))
                 .isInstanceOf(UsageFailure.class)
@@ -190,13 +249,28 @@ class PoolTest {
     }
 
     private Pool pool(Layout layout, String yaml) {
+        return pool(layout, yaml, store, sent);
+    }
+
+    private Pool pool(Layout layout, String yaml, Store state, List<Batch> batches) {
         BatchSettings settings = settings(yaml);
         Pool.Shuffle shuffle = new Pool.Shuffle(settings.shuffle().orElse(100), settings.shuffleBytes(), 42);
-        return new Pool(layout, Budget.of(settings, layout), shuffle, store, sent::add);
+        return new Pool(layout, Budget.of(settings, layout), shuffle, state, batches::add);
+    }
+
+    private static List<ByteBuffer> contents(MemoryStore stored) {
+        return stored.entries().entrySet().stream()
+                .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+                .map(ByteBuffer::wrap)
+                .toList();
     }
 
     private List<String> rows() {
-        return sent.stream()
+        return rows(sent);
+    }
+
+    private static List<String> rows(List<Batch> batches) {
+        return batches.stream()
                 .flatMap(batch -> IntStream.range(0, batch.rows())
                         .mapToObj(row -> batch.origin(row).id() + batch.position(row)))
                 .toList();

@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /** Drives a kind with plain values: no Kafka, no pool, and rows in the order in which they were made. */
 public final class StageDriver<I extends Input> implements StageContext {
@@ -68,15 +67,7 @@ public final class StageDriver<I extends Input> implements StageContext {
     }
 
     public Batch collate(List<Piece> some) {
-        return new Collator(pipeline.layout())
-                .collate(
-                        some.stream()
-                                .flatMap(piece ->
-                                        IntStream.range(0, piece.rows()).mapToObj(row -> piece))
-                                .toArray(Piece[]::new),
-                        some.stream()
-                                .flatMapToInt(piece -> IntStream.range(0, piece.rows()))
-                                .toArray());
+        return new Collator(pipeline.layout()).collate(some);
     }
 
     @Override
