@@ -10,11 +10,13 @@ import java.util.BitSet;
 public final class KerasSplitter {
     public static final long NO_KEY = 0;
 
-    private static final int KEY_CHARS = 8;
+    // In the narrow text, Latin-1 stands for itself, except for these two.
+    private static final int SEPARATOR = 0;
+    private static final int WIDE = 1;
 
     private final KerasRules rules;
     private final BitSet separators = new BitSet();
-    private final byte[] asciiSeparators = new byte[128];
+    private final CharBytes narrow;
     private final boolean separatorsAreSingleChars;
     private char[] chars = new char[0];
     private int[] bounds = new int[256];
@@ -31,9 +33,8 @@ public final class KerasSplitter {
         if (separatorsAreSingleChars) {
             separators.set(rules.split().charAt(0));
         }
-        for (int unit = 0; unit < asciiSeparators.length; unit++) {
-            asciiSeparators[unit] = (byte) (separators.get(unit) ? 1 : 0);
-        }
+        narrow = new CharBytes(
+                unit -> separators.get(unit) ? SEPARATOR : unit == SEPARATOR || unit > 0xFF ? WIDE : unit);
     }
 
     /** Returns the number of tokens. */
@@ -70,28 +71,25 @@ public final class KerasSplitter {
         return new String(chars, start(token), end(token) - start(token));
     }
 
-    /** A number that only equal tokens share. It is {@link #NO_KEY} unless the token is short, and within Latin-1. */
+    /** A number that only equal tokens share, under these rules. A word that is long, or beyond Latin-1, has {@link #NO_KEY}. */
     public long key(int token) {
         int start = start(token);
         int length = end(token) - start;
-        if (length == 1) {
-            return chars[start] < 0x100 ? chars[start] : NO_KEY;
+        if (rules.mode() == KerasRules.Mode.CHARS) {
+            return length == 1 ? chars[start] : NO_KEY;
         }
-        long key = 0;
-        int seen = 0;
-        // Reading on past the token is cheaper than a branch on its length. A wide char there only costs the key.
-        for (int i = 0; i < KEY_CHARS; i++) {
-            seen |= chars[start + i];
-            key |= (long) chars[start + i] << (Byte.SIZE * i);
+        if (!separatorsAreSingleChars) {
+            return NO_KEY;
         }
-        // A key could not tell a final NUL from none.
-        boolean fits = length <= KEY_CHARS && seen < 0x100 && chars[start + length - 1] != 0;
-        return fits ? key & (-1L >>> (Long.SIZE - Byte.SIZE * length)) : NO_KEY;
+        long key = narrow.eight(start) & (-1L >>> (Long.SIZE - Byte.SIZE * length));
+        long zeroIfWide = key ^ (WIDE * CharBytes.ONES);
+        long wide = (zeroIfWide - CharBytes.ONES) & ~zeroIfWide & CharBytes.TOPS;
+        return (wide | ((length - 1) / Long.BYTES)) == 0 ? key : NO_KEY;
     }
 
     private int load(String text) {
-        if (chars.length < 2 * text.length() + KEY_CHARS) {
-            chars = new char[2 * text.length() + KEY_CHARS];
+        if (chars.length < 2 * text.length()) {
+            chars = new char[2 * text.length()];
         }
         if (rules.lower()) {
             return PythonLowerCase.write(text, chars);
@@ -109,22 +107,16 @@ public final class KerasSplitter {
         }
     }
 
-    /** It has no branch on where words end, which no processor could predict. */
     private void cutAtSeparators(int length) {
-        char[] text = chars;
-        byte[] ascii = asciiSeparators;
-        int[] edges = bounds;
-        int found = 0;
-        int before = 1;
-        for (int at = 0; at < length; at++) {
-            char unit = text[at];
-            int now = unit < ascii.length ? ascii[unit] : separators.get(unit) ? 1 : 0;
-            edges[found] = at;
-            found += now ^ before;
-            before = now;
+        narrow.read(chars, length);
+        int edges = 0;
+        long carry = 0;
+        for (int from = 0; from <= length; from += Long.SIZE) {
+            long inWord = narrow.mask(from, 0xFF);
+            edges = CharBytes.list(inWord ^ ((inWord << 1) | carry), from, bounds, edges);
+            carry = inWord >>> (Long.SIZE - 1);
         }
-        edges[found] = length;
-        count = (found + 1) / 2;
+        count = edges / 2;
     }
 
     // A longer split string can be formed from a replaced filter and its neighbours, so replacing has to come first.
@@ -142,7 +134,7 @@ public final class KerasSplitter {
             at += Character.charCount(point);
         }
         String text = replaced.toString();
-        chars = Arrays.copyOf(text.toCharArray(), text.length() + KEY_CHARS);
+        chars = text.toCharArray();
         int start = 0;
         for (int end = text.indexOf(split); end >= 0; end = text.indexOf(split, start)) {
             add(start, end);

@@ -17,6 +17,7 @@ final class NltkCuts {
     private static final boolean[] IS_SYMBOL = table(SYMBOLS);
     private static final boolean[] IS_BRACKET = table(BRACKETS);
     private static final boolean[] IS_MARK = table(OPENING_QUOTES + SYMBOLS + BRACKETS + "`'.,:-");
+    private static final boolean[] IS_DOUBLING = table("mntMNT");
 
     private static final String[] CLITICS = {"re", "ve", "ll", "m", "t", "s", "d", "n"};
     private static final String[] SHORT_ENDINGS = {"'s", "'S", "'m", "'M", "'d", "'D", "'"};
@@ -34,9 +35,15 @@ final class NltkCuts {
         Compound.of("'t", "was", Needs.BLANK_BEFORE)
     };
 
+    // Flags of a char. Every compound without an apostrophe has a doubled m, n or t.
+    static final int SOLID = 1;
+    private static final int MARK = 2;
+    private static final int DOUBLING = 4;
+
     private char[] text = new char[0];
     private int length;
     private byte[] cuts = new byte[1];
+    private long[] cutMasks = new long[1];
     private boolean[] openers = new boolean[1];
     private int[] marks = new int[1];
     private int markCount;
@@ -44,8 +51,13 @@ final class NltkCuts {
     private int anchorCount;
     private byte rule;
 
-    void find(char[] chars, int count) {
-        scan(chars, count);
+    static CharBytes newFlags() {
+        return new CharBytes(c -> flags((char) c));
+    }
+
+    /** The flags come from {@link #newFlags}, and have read the text. */
+    void find(char[] chars, int count, CharBytes flags) {
+        scan(chars, count, flags);
         openingQuotes();
         openers();
         leadingApostrophes();
@@ -63,43 +75,49 @@ final class NltkCuts {
         }
     }
 
-    /** 0 if there is a cut before this char, and else 1. */
-    int joinsAt(int at) {
-        return (cuts[at] - 1) >>> 31;
+    /** Bit {@code i} is set if there is a cut before the char at {@code from + i}, where 64 divides {@code from}. */
+    long mask(int from) {
+        return cutMasks[from / Long.SIZE];
     }
 
     /** Marks are punctuation. Anchors are apostrophes and the doubled letters, one of which every compound has. */
-    private void scan(char[] chars, int count) {
+    private void scan(char[] chars, int count, CharBytes flags) {
         if (count >= cuts.length) {
             cuts = new byte[chars.length + 1];
+            cutMasks = new long[cuts.length / Long.SIZE + 1];
             openers = new boolean[cuts.length];
             marks = new int[cuts.length];
             anchors = new int[cuts.length];
         }
         Arrays.fill(cuts, 0, count + 1, (byte) 0);
         Arrays.fill(openers, 0, count + 1, false);
+        Arrays.fill(cutMasks, 0, count / Long.SIZE + 1, 0);
         text = chars;
         length = count;
         rule = 0;
         markCount = 0;
         anchorCount = 0;
-        int previous = 0;
-        for (int at = 0; at < count; at++) {
-            char c = chars[at];
-            int folded = c | 0x20;
-            if (is(IS_MARK, c)) {
-                marks[markCount++] = at;
+        long carry = 0;
+        for (int from = 0; from < count; from += Long.SIZE) {
+            long doubling = flags.mask(from, DOUBLING);
+            long pairs = doubling & ((doubling << 1) | carry);
+            carry = doubling >>> (Long.SIZE - 1);
+            long punctuation = flags.mask(from, MARK);
+            for (long left = punctuation | pairs; left != 0; left &= left - 1) {
+                int at = from + Long.numberOfTrailingZeros(left);
+                boolean isMark = (punctuation & Long.lowestOneBit(left)) != 0;
+                marks[markCount] = at;
+                markCount += isMark ? 1 : 0;
+                if (isMark ? chars[at] == '\'' : startsCompound(chars, at)) {
+                    anchors[anchorCount++] = at;
+                }
             }
-            if (c == '\'' || (folded == previous && startsCompound(chars, at))) {
-                anchors[anchorCount++] = at;
-            }
-            previous = folded;
         }
     }
 
-    /** Whether a doubled letter lies three after the first letter of a compound. Most do not. */
-    private static boolean startsCompound(char[] chars, int doubled) {
-        int first = doubled < 3 ? 0 : chars[doubled - 3] | 0x20;
+    /** Whether a letter is doubled, and lies three after the first letter of a compound. Most do not. */
+    private static boolean startsCompound(char[] chars, int at) {
+        int first = at < 3 || (chars[at] | 0x20) != (chars[at - 1] | 0x20) ? 0 : chars[at - 3] | 0x20;
         return first == 'c' || first == 'g' || first == 'l' || first == 'w';
     }
 
@@ -311,6 +329,7 @@ final class NltkCuts {
     private void cut(int at) {
         if (cuts[at] == 0) {
             cuts[at] = rule;
+            cutMasks[at / Long.SIZE] |= 1L << at;
         }
     }
 
@@ -333,6 +352,10 @@ final class NltkCuts {
 
     private static boolean is(boolean[] table, char c) {
         return c < table.length && table[c];
+    }
+
+    private static int flags(char c) {
+        return (Whitespace.is(c) ? 0 : SOLID) | (is(IS_MARK, c) ? MARK : 0) | (is(IS_DOUBLING, c) ? DOUBLING : 0);
     }
 
     private static boolean[] table(String members) {

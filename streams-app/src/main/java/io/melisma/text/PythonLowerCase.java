@@ -1,5 +1,7 @@
 package io.melisma.text;
 
+import java.util.Arrays;
+
 /**
  * Lower-cases as Python 3.11's {@code str.lower} does. {@code String.toLowerCase} has another rule for the final sigma,
  * and Java 17 lacks the 40 capitals that came with Unicode 14.
@@ -7,11 +9,12 @@ package io.melisma.text;
 public final class PythonLowerCase {
     private static final int CAPITAL_SIGMA = 0x03A3;
     private static final int FINAL_SIGMA = 0x03C2;
-    private static final int CAPITAL_I_WITH_DOT = 0x0130;
-    private static final char COMBINING_DOT = 0x0307;
+    private static final String CAPITAL_I_WITH_DOT = "\u0130";
+    private static final String SMALL_I_WITH_DOT = "i\u0307";
     private static final String IGNORABLE_PUNCTUATION =
             "'.:\u00B7\u0387\u055F\u05F4\u2018\u2019\u2024\u2027\uFE13\uFE52\uFE55\uFF07\uFF0E\uFF1A";
-    private static final char[] ASCII = asciiTable();
+    /** By a char's low byte. It garbles some chars beyond ASCII, which are done again from the text. */
+    private static final byte[] ASCII_CHANGES = asciiChanges();
 
     private PythonLowerCase() {}
 
@@ -22,26 +25,22 @@ public final class PythonLowerCase {
 
     /** Returns the length of the result. {@code target} must be twice as long as the text, since a letter may grow. */
     static int write(String text, char[] target) {
-        int at = 0;
-        // Most texts end in this loop, which the compiler can unroll.
-        for (; at < text.length() && text.charAt(at) < ASCII.length; at++) {
-            target[at] = ASCII[text.charAt(at)];
+        // The only letter that grows. Every other is then replaced where it lies.
+        String grown = text.replace(CAPITAL_I_WITH_DOT, SMALL_I_WITH_DOT);
+        int length = grown.length();
+        grown.getChars(0, length, target, 0);
+        int seen = 0;
+        for (int at = 0; at < length; at++) {
+            char unit = target[at];
+            seen |= unit;
+            target[at] = (char) (unit ^ ASCII_CHANGES[unit & 0xFF]);
         }
-        int length = at;
-        while (at < text.length()) {
-            char unit = text.charAt(at);
-            if (unit < ASCII.length) {
-                target[length++] = ASCII[unit];
-                at++;
-                continue;
+        for (int at = 0; seen >= 0x80 && at < length; at++) {
+            if (target[at] >= 0x80) {
+                int point = grown.codePointAt(at);
+                int lower = point == CAPITAL_SIGMA && endsWord(grown, at) ? FINAL_SIGMA : lower(point);
+                at += Character.toChars(lower, target, at) - 1;
             }
-            int point = text.codePointAt(at);
-            int lower = point == CAPITAL_SIGMA && endsWord(text, at) ? FINAL_SIGMA : lower(point);
-            length += Character.toChars(lower, target, length);
-            if (point == CAPITAL_I_WITH_DOT) {
-                target[length++] = COMBINING_DOT;
-            }
-            at += Character.charCount(point);
         }
         return length;
     }
@@ -85,11 +84,9 @@ public final class PythonLowerCase {
         };
     }
 
-    private static char[] asciiTable() {
-        char[] table = new char[128];
-        for (int unit = 0; unit < table.length; unit++) {
-            table[unit] = Character.toLowerCase((char) unit);
-        }
+    private static byte[] asciiChanges() {
+        byte[] table = new byte[0x100];
+        Arrays.fill(table, 'A', 'Z' + 1, (byte) ('a' ^ 'A'));
         return table;
     }
 }

@@ -2,14 +2,7 @@ package io.melisma.text;
 
 /** Python's whitespace, which none of Java's own tests matches. All of it lies in the basic plane. */
 public final class Whitespace {
-    private static final byte[] SOLID = solidTable();
-
     private Whitespace() {}
-
-    /** 0 for whitespace and else 1, for loops that cannot afford a branch. */
-    static int solid(char c) {
-        return c < SOLID.length ? SOLID[c] : isWide(c) ? 0 : 1;
-    }
 
     public static boolean is(char c) {
         if (c <= ' ') {
@@ -28,14 +21,6 @@ public final class Whitespace {
             to--;
         }
         return text.substring(from, to);
-    }
-
-    private static byte[] solidTable() {
-        byte[] table = new byte[0x1000];
-        for (char c = 0; c < table.length; c++) {
-            table[c] = (byte) (is(c) ? 0 : 1);
-        }
-        return table;
     }
 
     private static boolean isWide(char c) {

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 final class WordCache {
     private static final int WAYS = 4;
     private static final int LONGEST_WORD = 64;
-    private static final int INLINE_CHARS = 12;
 
     private final @Nullable Entry[] entries;
     private final int sets;
@@ -21,21 +20,31 @@ final class WordCache {
         entries = new Entry[sets * WAYS];
     }
 
+    /**
+     * Sets {@code ids[i]} to the subwords of word {@code i}, or to {@code missing}. Most entries have left the
+     * processor's cache, so a first loop does no more than reach them, many at once.
+     */
+    void getAll(Words words, int[][] ids, int[] missing) {
+        WordKeys keys = words.keys();
+        for (int word = 0; word < words.count(); word++) {
+            Entry likeliest = sets == 0 ? null : entries[firstSlot(keys, word)];
+            ids[word] = likeliest == null ? missing : likeliest.ids;
+        }
+        for (int word = 0; word < words.count(); word++) {
+            int[] found = get(words, word);
+            ids[word] = found == null ? missing : found;
+        }
+    }
+
     int @Nullable [] get(Words words, int word) {
         if (sets == 0) {
             return null;
         }
-        long head = words.fourChars(word, 0);
-        long middle = words.fourChars(word, 4);
-        long tail = words.fourChars(word, 8);
-        int shape = shape(words, word);
-        int first = firstSlot(words, word, head + 31 * middle + 961 * tail + shape);
-        for (int slot = first; slot < first + WAYS; slot++) {
-            Entry entry = entries[slot];
-            if (entry != null
-                    && ((entry.head ^ head) | (entry.middle ^ middle) | (entry.tail ^ tail) | (entry.shape ^ shape))
-                            == 0
-                    && entry.endsAs(words, word)) {
+        WordKeys keys = words.keys();
+        int slot = firstSlot(keys, word);
+        for (int left = WAYS; left > 0; left--) {
+            Entry entry = entries[slot++];
+            if (entry != null && entry.startsAs(keys, word) && entry.endsAs(words, word)) {
                 return entry.ids;
             }
         }
@@ -46,8 +55,7 @@ final class WordCache {
         if (sets == 0 || words.end(word) - words.start(word) > LONGEST_WORD || get(words, word) != null) {
             return;
         }
-        Entry entry = new Entry(words, word, ids);
-        int first = firstSlot(words, word, entry.head + 31 * entry.middle + 961 * entry.tail + entry.shape);
+        int first = firstSlot(words.keys(), word);
         int way = 0;
         while (way < WAYS && entries[first + way] != null) {
             way++;
@@ -55,25 +63,13 @@ final class WordCache {
         if (way == WAYS) {
             way = Math.floorMod(victim++, WAYS);
         }
-        entries[first + way] = entry;
+        entries[first + way] = new Entry(words, word, ids);
     }
 
-    /** @param start a hash of the word's shape and of the chars that an entry holds as numbers */
-    private int firstSlot(Words words, int word, long start) {
-        long hash = start;
-        for (int at = words.start(word) + INLINE_CHARS; at < words.end(word); at++) {
-            hash = hash * 0x9E3779B97F4A7C15L + words.chars()[at];
-        }
-        hash = (hash ^ hash >>> 29) * 0x9E3779B97F4A7C15L;
-        return (int) (((hash >>> 32) * sets) >>> 32) * WAYS;
+    private int firstSlot(WordKeys keys, int word) {
+        return (int) ((keys.hash(word) * sets) >>> Integer.SIZE) * WAYS;
     }
 
-    /** The length, and whether a gap comes first. */
-    private static int shape(Words words, int word) {
-        return (words.end(word) - words.start(word)) << 1 | (words.hasGap(word) ? 1 : 0);
-    }
-
-    /** Most words fit in its three numbers, and are then compared without a loop or another read of memory. */
     private static final class Entry {
         final long head;
         final long middle;
@@ -83,18 +79,30 @@ final class WordCache {
         final int[] ids;
 
         Entry(Words words, int word, int[] ids) {
-            this.head = words.fourChars(word, 0);
-            this.middle = words.fourChars(word, 4);
-            this.tail = words.fourChars(word, 8);
-            this.shape = shape(words, word);
-            int from = words.start(word) + INLINE_CHARS;
+            WordKeys keys = words.keys();
+            this.head = keys.head(word);
+            this.middle = keys.middle(word);
+            this.tail = keys.tail(word);
+            this.shape = keys.shape(word);
+            int from = words.start(word) + WordKeys.INLINE_CHARS;
             this.rest = from < words.end(word) ? Arrays.copyOfRange(words.chars(), from, words.end(word)) : null;
             this.ids = ids;
         }
 
+        boolean startsAs(WordKeys keys, int word) {
+            long chars = (head ^ keys.head(word)) | (middle ^ keys.middle(word)) | (tail ^ keys.tail(word));
+            return (chars | (shape ^ keys.shape(word))) == 0;
+        }
+
         boolean endsAs(Words words, int word) {
-            int from = words.start(word) + INLINE_CHARS;
-            return rest == null || Arrays.equals(rest, 0, rest.length, words.chars(), from, words.end(word));
+            return rest == null
+                    || Arrays.equals(
+                            rest,
+                            0,
+                            rest.length,
+                            words.chars(),
+                            words.start(word) + WordKeys.INLINE_CHARS,
+                            words.end(word));
         }
     }
 }

@@ -31,11 +31,10 @@ public final class WordEncoder {
      * are shared, and must not be changed.
      */
     int encode(Words words, int[][] ids) {
+        cache.getAll(words, ids, MISSING);
         int misses = 0;
         for (int word = 0; word < words.count(); word++) {
-            int[] cached = cache.get(words, word);
-            ids[word] = cached == null ? MISSING : cached;
-            misses += cached == null ? 1 : 0;
+            misses += ids[word].length == 0 ? 1 : 0;
         }
         if (misses > 0) {
             encodeMissing(words, ids, misses);

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * so it serves one thread. Offsets count UTF-16 units, and never fall inside a surrogate pair.
  */
 public final class Words {
-    /** Lets {@link #fourChars} read past the last word. */
-    private static final int SLACK = 16;
-
     private final WordSplit rule;
     private final NltkCuts cuts = new NltkCuts();
+    private final CharBytes flags = NltkCuts.newFlags();
+    private final WordKeys keys = new WordKeys();
+    private boolean hasKeys;
     private char[] chars = new char[256];
     private int[] starts = new int[64];
     private int[] ends = new int[64];
@@ -27,33 +27,32 @@ public final class Words {
     /** Replaces the words with those of {@code sentence}. */
     public Words split(String sentence) {
         int length = sentence.length();
-        if (length + SLACK > chars.length) {
-            chars = new char[Math.max(length + SLACK, 2 * chars.length)];
+        if (length > chars.length) {
+            chars = new char[Math.max(length, 2 * chars.length)];
         }
         sentence.getChars(0, length, chars, 0);
+        flags.read(chars, length);
         boolean cutting = rule == WordSplit.NLTK;
         if (cutting) {
-            cuts.find(chars, length);
+            cuts.find(chars, length, flags);
         }
         if (length >= starts.length) {
             starts = new int[chars.length];
             ends = new int[chars.length];
         }
-        // No branch on where words end, which no processor could predict. A slot is written until its word is found.
         int opened = 0;
         int closed = 0;
-        int inWord = 0;
-        for (int at = 0; at < length; at++) {
-            int solid = Whitespace.solid(chars[at]);
-            int goesOn = inWord & solid & (cutting ? cuts.joinsAt(at) : 1);
-            starts[opened] = at;
-            ends[closed] = at;
-            opened += solid - goesOn;
-            closed += inWord - goesOn;
-            inWord = solid;
+        long carry = 0;
+        for (int from = 0; from <= length; from += Long.SIZE) {
+            long solid = flags.mask(from, NltkCuts.SOLID);
+            long afterSolid = (solid << 1) | carry;
+            carry = solid >>> (Long.SIZE - 1);
+            long goesOn = solid & afterSolid & ~(cutting ? cuts.mask(from) : 0);
+            opened = CharBytes.list(solid & ~goesOn, from, starts, opened);
+            closed = CharBytes.list(afterSolid & ~goesOn, from, ends, closed);
         }
-        ends[closed] = length;
         count = opened;
+        hasKeys = false;
         return this;
     }
 
@@ -63,11 +62,12 @@ public final class Words {
             return split(sentence);
         }
         count = 0;
+        hasKeys = false;
         int at = 0;
         for (Word word : given) {
             int end = at + word.form().length();
-            if (end + SLACK > chars.length) {
-                chars = Arrays.copyOf(chars, 2 * end);
+            if (end >= chars.length) {
+                chars = Arrays.copyOf(chars, 2 * end + 1);
             }
             word.form().getChars(0, end - at, chars, at);
             add(at, end);
@@ -98,13 +98,12 @@ public final class Words {
         return new String(chars, starts[word], ends[word] - starts[word]);
     }
 
-    /** Four of the word's first twelve chars as one number, with zeros for those past its end. */
-    long fourChars(int word, int from) {
-        int at = starts[word] + from;
-        long four = chars[at] | (long) chars[at + 1] << 16 | (long) chars[at + 2] << 32 | (long) chars[at + 3] << 48;
-        // In two steps, since a shift by 64 would do nothing.
-        int half = Byte.SIZE * Math.max(0, Math.min(4, ends[word] - at));
-        return four & ~(-1L << half << half);
+    WordKeys keys() {
+        if (!hasKeys) {
+            keys.read(this);
+            hasKeys = true;
+        }
+        return keys;
     }
 
     /** Whether the word is the first or follows whitespace. */

@@ -77,6 +77,15 @@ class WordsTest {
         }
     }
 
+    @Test
+    void aWordIsDividedAlikeHoweverFarIntoTheSentenceItLies() {
+        for (int length = 1; length < 140; length++) {
+            String first = "x".repeat(length);
+            assertThat(forms(words.split(first + " gonna (can't) stop—ever.")))
+                    .containsExactly(first, "gon", "na", "(", "ca", "n't", ")", "stop", "—", "ever", ".");
+        }
+    }
+
     private void check(Path file) {
         for (JsonNode expected : Cases.lines(file)) {
             String sentence = expected.get("sentence").asText();

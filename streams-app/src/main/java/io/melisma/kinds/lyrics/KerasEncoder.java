@@ -6,20 +6,18 @@ import io.melisma.vocab.SliceIds;
 
 /** Leaves unknown tokens out, or gives them the OOV id. */
 final class KerasEncoder implements SongEncoder {
-    private static final int RECENT_BITS = 14;
-
-    /** Pairs of a key and its id. Comparing one number is far faster than hashing and comparing a token. */
-    private final long[] recent = new long[2 << RECENT_BITS];
-
+    private final RecentIds recent;
     private final KerasSplitter splitter;
     private final SliceIds table;
     private final int oovId;
+    private long[] keys = new long[0];
     private int[] ids = new int[0];
     private int tokens;
     private int unknown;
 
     /** With an {@code oovId} of {@link SliceIds#UNKNOWN}, unknown tokens are left out. */
-    KerasEncoder(KerasRules rules, SliceIds table, int oovId) {
+    KerasEncoder(KerasRules rules, SliceIds table, RecentIds recent, int oovId) {
+        this.recent = recent;
         this.splitter = new KerasSplitter(rules);
         this.table = table;
         this.oovId = oovId;
@@ -29,12 +27,20 @@ final class KerasEncoder implements SongEncoder {
     public int encode(String text) {
         tokens = splitter.split(text);
         if (ids.length < tokens) {
+            keys = new long[tokens];
             ids = new int[tokens];
+        }
+        for (int i = 0; i < tokens; i++) {
+            keys[i] = splitter.key(i);
+        }
+        // This loop is short and never waits for a lookup, so the processor has many of them under way at once.
+        for (int i = 0; i < tokens; i++) {
+            ids[i] = recent.get(keys[i]);
         }
         int length = 0;
         unknown = 0;
         for (int i = 0; i < tokens; i++) {
-            int id = lookUp(i);
+            int id = ids[i] == RecentIds.ABSENT ? lookUp(i) : ids[i];
             if (id == SliceIds.UNKNOWN) {
                 unknown++;
                 id = oovId;
@@ -47,13 +53,11 @@ final class KerasEncoder implements SongEncoder {
     }
 
     private int lookUp(int token) {
-        long key = splitter.key(token);
-        int slot = 2 * (int) ((key * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - RECENT_BITS));
-        if (key == KerasSplitter.NO_KEY || recent[slot] != key) {
-            recent[slot] = key;
-            recent[slot + 1] = table.id(splitter.chars(), splitter.start(token), splitter.end(token));
+        int id = table.id(splitter.chars(), splitter.start(token), splitter.end(token));
+        if (keys[token] != KerasSplitter.NO_KEY) {
+            recent.put(keys[token], id);
         }
-        return (int) recent[slot + 1];
+        return id;
     }
 
     @Override

@@ -38,7 +38,12 @@ sealed interface KerasTokenizer extends SongTokenizer {
         }
     }
 
-    record Listed(KerasRules rules, KerasVocabulary vocabulary, String separator) implements KerasTokenizer {
+    record Listed(KerasRules rules, KerasVocabulary vocabulary, String separator, RecentIds recent)
+            implements KerasTokenizer {
+        Listed(KerasRules rules, KerasVocabulary vocabulary, String separator) {
+            this(rules, vocabulary, separator, new RecentIds(vocabulary.size()));
+        }
+
         @Override
         public int size() {
             return vocabulary.size();
@@ -56,7 +61,8 @@ sealed interface KerasTokenizer extends SongTokenizer {
 
         @Override
         public SongEncoder newEncoder() {
-            return new KerasEncoder(rules, vocabulary, vocabulary.oovId().orElse(SliceIds.UNKNOWN));
+            return new KerasEncoder(
+                    rules, vocabulary, recent, vocabulary.oovId().orElse(SliceIds.UNKNOWN));
         }
 
         @Override
@@ -93,10 +99,14 @@ sealed interface KerasTokenizer extends SongTokenizer {
         }
     }
 
-    record Hashed(KerasRules rules, int size) implements KerasTokenizer {
+    record Hashed(KerasRules rules, int size, RecentIds recent) implements KerasTokenizer {
+        Hashed(KerasRules rules, int size) {
+            this(rules, size, new RecentIds(size));
+        }
+
         @Override
         public SongEncoder newEncoder() {
-            return new KerasEncoder(rules, new HashedIds(size), SliceIds.UNKNOWN);
+            return new KerasEncoder(rules, new HashedIds(size), recent, SliceIds.UNKNOWN);
         }
 
         @Override

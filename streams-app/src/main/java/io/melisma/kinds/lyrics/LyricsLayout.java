@@ -78,22 +78,30 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
     }
 
     private void fillIds(Rows rows, Tensor x, Tensor y) {
+        // Songs lie all over memory. In a loop this short, the processor fetches many of them at once.
+        PackedInts[] songs = new PackedInts[rows.count()];
+        int[] targets = new int[songs.length];
+        for (int i = 0; i < songs.length; i++) {
+            songs[i] = rows.piece(i).array(0);
+            targets[i] = songs[i].get(cut.target(rows.row(i)));
+        }
         int width = cut.width();
-        int classes = tokenizer.size();
         int pad = tokenizer.padId();
-        for (int i = 0; i < rows.count(); i++) {
-            PackedInts song = rows.piece(i).array(0);
+        for (int i = 0; i < songs.length; i++) {
             int start = cut.start(rows.row(i));
-            int target = cut.target(rows.row(i));
-            x.put(i * width, song, start, target - start);
+            int length = cut.target(rows.row(i)) - start;
+            x.put(i * width, songs[i], start, length);
             if (pad != 0) {
-                x.fill(i * width + target - start, width - (target - start), pad);
+                x.fill(i * width + length, width - length, pad);
             }
-            if (form == TensorForm.EXPANDED) {
-                y.set(i * classes + song.get(target), 1);
-            } else {
-                y.set(i, song.get(target));
+        }
+        if (form == TensorForm.EXPANDED) {
+            int classes = tokenizer.size();
+            for (int i = 0; i < targets.length; i++) {
+                y.set(i * classes + targets[i], 1);
             }
+        } else {
+            y.put(0, targets, 0, targets.length);
         }
     }
 

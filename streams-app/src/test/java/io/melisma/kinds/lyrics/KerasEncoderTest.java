@@ -46,7 +46,10 @@ class KerasEncoderTest {
 
     private KerasEncoder encoder(KerasRules rules) {
         return new KerasEncoder(
-                rules, (chars, start, end) -> id(new String(chars, start, end - start)), SliceIds.UNKNOWN);
+                rules,
+                (chars, start, end) -> id(new String(chars, start, end - start)),
+                new RecentIds(1),
+                SliceIds.UNKNOWN);
     }
 
     private int id(String token) {
