@@ -2,6 +2,7 @@ package io.melisma.input;
 
 import io.melisma.random.Hashes;
 import io.melisma.tensor.DType;
+import io.melisma.tensor.PackedInts;
 import io.melisma.tensor.Tensor;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -10,20 +11,31 @@ import org.jspecify.annotations.Nullable;
  * One piece of music as token ids, row by row, or as a MIDI file.
  *
  * @param columns the length of a row, where the record nested its rows and so says it
- * @param midi the bytes of a MIDI file; {@code tokens} is then empty
+ * @param midi the bytes of a MIDI file; {@code ids} is then empty
  * @param idsEncoded whether the tokens are ids of a trained MidiTok model
  * @param isDrum whether the tokens are a MidiTok drum track
  */
-@SuppressWarnings("ArrayRecordComponent") // Ids stay primitive; nothing changes or compares them.
+@SuppressWarnings("ArrayRecordComponent") // Nothing changes or compares the bytes.
 public record TuneInput(
         String id,
-        int[] tokens,
+        PackedInts ids,
         OptionalInt columns,
         byte @Nullable [] midi,
         boolean idsEncoded,
         boolean isDrum,
         Tags tags)
         implements Input {
+    public TuneInput(
+            String id,
+            int[] tokens,
+            OptionalInt columns,
+            byte @Nullable [] midi,
+            boolean idsEncoded,
+            boolean isDrum,
+            Tags tags) {
+        this(id, PackedInts.narrowest(tokens, tokens.length), columns, midi, idsEncoded, isDrum, tags);
+    }
+
     public TuneInput(String id, int[] tokens, OptionalInt columns, Tags tags) {
         this(id, tokens, columns, null, false, false, tags);
     }
@@ -39,8 +51,13 @@ public record TuneInput(
         return Hashes.contentId(content.data().array());
     }
 
+    /** A copy of the ids. */
+    public int[] tokens() {
+        return ids.toArray();
+    }
+
     @Override
     public TuneInput withTags(Tags newTags) {
-        return new TuneInput(id, tokens, columns, midi, idsEncoded, isDrum, newTags);
+        return new TuneInput(id, ids, columns, midi, idsEncoded, isDrum, newTags);
     }
 }

@@ -16,7 +16,8 @@ final class DeviceLookup implements Lookup {
     }
 
     @Override
-    public void apply(Ids ids, int[] planes, byte[] drums) {
+    public void apply(Ids ids, int[] planes, DrumMarks marks) {
+        byte[] drums = marks.steps();
         int width = table.width();
         int steps = drums.length / planes.length;
         int[] values = new int[table.columns().length * drums.length];

@@ -28,27 +28,27 @@ final class DrumNotes {
         }
     }
 
-    /**
-     * Returns 1 or 0 for each step of segments that are equally long and lie end to end. The mark of a step is also
-     * what a segment that starts there must be given as its {@code startsInDrums}.
-     */
-    byte[] mark(Ids ids, boolean[] startsInDrums) {
-        byte[] drums = new byte[ids.length() / width];
-        if (!hasDrumKit) {
-            return drums;
-        }
-        int steps = drums.length / startsInDrums.length;
-        for (int segment = 0; segment < startsInDrums.length; segment++) {
-            int current = startsInDrums[segment] ? 1 : 0;
-            for (int step = segment * steps, end = step + steps, at = step * width + column;
-                    step < end;
-                    step++, at += width) {
-                int id = ids.get(at);
-                int next = (current & keeps[id]) | selects[id];
-                drums[step] = (byte) (lookBack ? current : next);
-                current = next;
+    /** The mark of a step is also what a segment that starts there must be given as its {@code startsInDrums}. */
+    DrumMarks mark(Ids ids, boolean[] startsInDrums) {
+        DrumMarks marks = new DrumMarks(new byte[ids.length() / width], new boolean[startsInDrums.length]);
+        int steps = marks.steps().length / startsInDrums.length;
+        for (int segment = 0; hasDrumKit && segment < startsInDrums.length; segment++) {
+            int from = segment * steps;
+            if (startsInDrums[segment] || ids.selectsAny(column, width, from, from + steps, selects)) {
+                marks.segments()[segment] = true;
+                mark(ids, from, from + steps, startsInDrums[segment] ? 1 : 0, marks.steps());
             }
         }
-        return drums;
+        return marks;
+    }
+
+    private void mark(Ids ids, int from, int to, int before, byte[] drums) {
+        int current = before;
+        for (int step = from, at = from * width + column; step < to; step++, at += width) {
+            int id = ids.get(at);
+            int next = (current & keeps[id]) | selects[id];
+            drums[step] = (byte) (lookBack ? current : next);
+            current = next;
+        }
     }
 }

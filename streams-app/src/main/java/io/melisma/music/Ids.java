@@ -26,7 +26,33 @@ final class Ids {
         return data.length / bytes;
     }
 
-    /** All the bits that a table has for one column's ids, over the steps up to, but not including, {@code to}. */
+    /** Whether a table has anything but 0 for one of a column's ids, over the steps up to, but not including, {@code to}. */
+    boolean selectsAny(int column, int width, int from, int to, byte[] table) {
+        for (int step = from, at = from * width + column; step < to; step++, at += width) {
+            if (table[get(at)] != 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** All the bits that a table has for the same ids. */
+    long union(int column, int width, int from, int to, long[] table) {
+        long bits = 0;
+        for (int step = from, at = from * width + column; step < to; step++, at += width) {
+            bits |= table[get(at)];
+        }
+        return bits;
+    }
+
+    /** Replaces the same ids with what a table has for them. */
+    void replace(int column, int width, int from, int to, int[] table) {
+        for (int step = from, at = from * width + column; step < to; step++, at += width) {
+            set(at, table[get(at)]);
+        }
+    }
+
+    /** The union from a table that is read at each {@link ShiftTable#index}. */
     long union(int column, int width, int from, int to, long[] table, int start, byte[] drums) {
         long bits = 0;
         if (width == 1) {
@@ -42,7 +68,7 @@ final class Ids {
         return bits;
     }
 
-    /** Replaces the same ids with what a table has for them. */
+    /** Replaces from a table that is read at each {@link ShiftTable#index}. */
     void replace(int column, int width, int from, int to, int[] table, int start, byte[] drums) {
         if (width == 1) {
             for (int step = from; step < to; step++) {

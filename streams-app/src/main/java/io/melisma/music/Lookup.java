@@ -4,8 +4,8 @@ package io.melisma.music;
 interface Lookup extends AutoCloseable {
     String device();
 
-    /** Takes a plane of the table for each row of the batch, and a drum mark for each step of all rows. */
-    void apply(Ids ids, int[] planes, byte[] drums);
+    /** Takes a plane of the table for each row of the batch, which is a segment of the marks. */
+    void apply(Ids ids, int[] planes, DrumMarks drums);
 
     @Override
     default void close() {}

@@ -31,6 +31,9 @@ final class ShiftTable {
     // Both are indexed by start of the column + 2 * id + drum mark; entries has that once for each plane.
     private final long[] limits;
     private final int[] entries;
+    // By column; the limits are those of steps that are not drums.
+    private final long[][] plainLimits;
+    private final boolean[] hasPitches;
 
     ShiftTable(MusicVocabulary vocabulary, Augmentation augmentation) {
         this.vocabulary = vocabulary;
@@ -51,6 +54,8 @@ final class ShiftTable {
         }
         this.limits = new long[planeLength];
         this.entries = new int[planes() * planeLength];
+        this.plainLimits = new long[vocabulary.width()][];
+        this.hasPitches = new boolean[vocabulary.width()];
         for (int column : columns) {
             list(column);
         }
@@ -66,6 +71,7 @@ final class ShiftTable {
         int[] velocities = names.stream()
                 .mapToInt(name -> meaning.velocity(name).orElse(-1))
                 .toArray();
+        plainLimits[column] = new long[names.size()];
         for (int id = 0; id < names.size(); id++) {
             String name = names.get(id);
             boolean pitch = meaning.isPitch(name);
@@ -83,6 +89,8 @@ final class ShiftTable {
                     entries[index(start, id, 1)] = pitch ? id : entry;
                 }
             }
+            hasPitches[column] |= pitch;
+            plainLimits[column][id] = limit;
             limits[index(starts[column], id, 0)] = limit;
             limits[index(starts[column], id, 1)] = pitch ? 0 : limit;
         }
@@ -114,6 +122,18 @@ final class ShiftTable {
         return entries;
     }
 
+    /** By id, one column's entries for steps that are not drums. */
+    int[] plainEntries(int plane, int column) {
+        return IntStream.range(0, plainLimits[column].length)
+                .map(id -> entries[index(start(plane, column), id, 0)])
+                .toArray();
+    }
+
+    /** Drum marks matter only in a column that has. */
+    boolean hasPitches(int column) {
+        return hasPitches[column];
+    }
+
     int planes() {
         return SHIFTS * offsets.length;
     }
@@ -138,12 +158,14 @@ final class ShiftTable {
         return start + 2 * id + drum;
     }
 
-    /** In rising order, and never without 0. */
-    int[] allowedShifts(Ids ids, byte[] drums, int position, int steps) {
+    /** For steps of one segment. In rising order, and never without 0. */
+    int[] allowedShifts(Ids ids, DrumMarks drums, int position, int steps) {
         int width = width();
         long limit = 0;
         for (int column : columns) {
-            limit |= ids.union(column, width, position, position + steps, limits, starts[column], drums);
+            limit |= drums.segments()[0] && hasPitches[column]
+                    ? ids.union(column, width, position, position + steps, limits, starts[column], drums.steps())
+                    : ids.union(column, width, position, position + steps, plainLimits[column]);
         }
         long open = (limit & HAS_PITCH) == 0 ? bit(0) : shiftsInRange & ~limit;
         int[] allowed = new int[Long.bitCount(open)];

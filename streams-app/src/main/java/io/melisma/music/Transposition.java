@@ -72,16 +72,18 @@ public final class Transposition {
                 batch.set(step * sizes.length + column, (step / 2) % sizes[column]);
             }
         }
-        lookup.apply(new Ids(batch), IntStream.range(0, table.planes()).toArray(), drums);
+        boolean[] everyRow = new boolean[table.planes()];
+        Arrays.fill(everyRow, true);
+        lookup.apply(new Ids(batch), IntStream.range(0, table.planes()).toArray(), new DrumMarks(drums, everyRow));
         return batch;
     }
 
     /** What a tune allows in each of its windows. */
     public final class Scan {
         private final Ids ids;
-        private final byte[] drums;
+        private final DrumMarks drums;
 
-        private Scan(Ids ids, byte[] drums) {
+        private Scan(Ids ids, DrumMarks drums) {
             this.ids = ids;
             this.drums = drums;
         }
@@ -93,7 +95,7 @@ public final class Transposition {
 
         /** What {@link Transposer#transpose} must know of the steps before a window. */
         public boolean startsInDrums(int position) {
-            return drums[position] == 1;
+            return drums.steps()[position] == 1;
         }
     }
 }

@@ -1,6 +1,8 @@
 package io.melisma.tensor;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.List;
 import java.util.Objects;
 
@@ -29,6 +31,15 @@ public final class PackedInts {
         byte[] data = new byte[Math.multiplyExact(length, type.bytes())];
         type.write(data, 0, values, 0, length);
         return new PackedInts(type, data, 0, length);
+    }
+
+    /** Packs the first {@code length} values in the narrowest type that holds them, or in 32 bits if one is negative. */
+    public static PackedInts narrowest(int[] values, int length) {
+        int bits = 0;
+        for (int i = 0; i < length; i++) {
+            bits |= values[i];
+        }
+        return pack(bits < 0 ? DType.INT32 : DType.narrowest(0, bits), values, length);
     }
 
     public static PackedInts of(int... values) {
@@ -85,8 +96,20 @@ public final class PackedInts {
         return values;
     }
 
+    /** The same values in {@code other} if that takes more bytes, and else as they are. */
+    public PackedInts widened(DType other) {
+        return other.bytes() > type.bytes() ? pack(other, toArray(), length) : this;
+    }
+
     public void writeTo(ByteBuffer target) {
         target.put(data, offset, byteSize());
+    }
+
+    /** Its bytes, eight at a time. Those left over are left out. */
+    LongBuffer asLongs() {
+        return ByteBuffer.wrap(data, offset, byteSize())
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asLongBuffer();
     }
 
     void copyTo(int from, DType targetType, byte[] target, int at, int count) {

@@ -52,6 +52,35 @@ final class AvroCursor {
         throw undecodable("the number before byte %d has over 64 bits".formatted(position));
     }
 
+    /** Reads numbers into {@code target}, eight at a time, while they lie from 0 to 255. Returns where it stopped. */
+    int readByteInts(byte[] target, int from, int to) {
+        byte[] source = bytes;
+        int at = position;
+        int index = from;
+        while (index <= to - Long.BYTES && at < source.length - Long.BYTES) {
+            long word = (long) LONGS.get(source, at);
+            LONGS.set(target, index, (word >>> 1) & 0x3F3F3F3F3F3F3F3FL);
+            // The top bit of a byte says that its number goes on, and the lowest bit of a number is its sign.
+            long unusual = word & 0x8181818181818181L;
+            if (unusual == 0) {
+                index += Long.BYTES;
+                at += Long.BYTES;
+                continue;
+            }
+            int run = Long.numberOfTrailingZeros(unusual) >>> 3;
+            int first = source[at + run];
+            int second = source[at + run + 1];
+            if (((first & 1) | (second >>> 2)) != 0) {
+                break;
+            }
+            target[index + run] = (byte) (((first & 0x7F) >>> 1) | (second << 6));
+            index += run + 1;
+            at += run + 2;
+        }
+        position = at;
+        return index;
+    }
+
     /**
      * Reads numbers into {@code target} while none takes over two bytes, and returns where it stopped. Each turn takes a
      * run of one-byte numbers and the number after it, with no branch on their lengths, which no processor could predict.

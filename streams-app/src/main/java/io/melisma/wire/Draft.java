@@ -10,6 +10,7 @@ import io.melisma.input.Tags;
 import io.melisma.input.TuneInput;
 import io.melisma.random.Hashes;
 import io.melisma.tensor.DType;
+import io.melisma.tensor.PackedInts;
 import io.melisma.tensor.Tensor;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumMap;
@@ -102,9 +103,9 @@ final class Draft {
 
     private TuneInput tune(TokenRows tokens) {
         String id = name(Field.ID);
-        int[] ids = tokens.ids();
+        PackedInts ids = tokens.ids();
         return new TuneInput(
-                id != null ? id : TuneInput.contentId(ids),
+                id != null ? id : TuneInput.contentId(ids.toArray()),
                 ids,
                 tokens.columns(integer(Field.COLUMNS, 1)),
                 null,

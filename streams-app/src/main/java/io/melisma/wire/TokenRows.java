@@ -1,20 +1,33 @@
 package io.melisma.wire;
 
 import io.melisma.error.Rejection;
+import io.melisma.tensor.DType;
+import io.melisma.tensor.PackedInts;
 import java.util.Arrays;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
-/** Collects a tune's ids, which are either all in one flat list or all in rows of one length. */
+/**
+ * Collects a tune's ids, which are either all in one flat list or all in rows of one length. They take a byte each until
+ * one does not fit.
+ */
 final class TokenRows {
-    private int[] ids = new int[0];
+    private byte[] narrow = new byte[0];
+    private int @Nullable [] wide;
+    private int capacity;
     private int size;
     private int rows;
     private int columns;
 
     /** Makes room for {@code count} more ids. The caller has bounded it by the size of the record. */
     void reserve(int count) {
-        if (count > ids.length - size) {
-            ids = Arrays.copyOf(ids, Math.max(size + count, Math.max(64, size + size / 2)));
+        if (count > capacity - size) {
+            capacity = Math.max(size + count, Math.max(64, size + size / 2));
+            if (wide == null) {
+                narrow = Arrays.copyOf(narrow, capacity);
+            } else {
+                wide = Arrays.copyOf(wide, capacity);
+            }
         }
     }
 
@@ -23,13 +36,21 @@ final class TokenRows {
             throw notAnId(Long.toString(id));
         }
         reserve(1);
-        ids[size++] = (int) id;
+        if (wide == null && id >>> Byte.SIZE != 0) {
+            wide = new int[capacity];
+            PackedInts.view(DType.UINT8, narrow, 0, size).copyTo(0, wide, 0, size);
+        }
+        if (wide == null) {
+            narrow[size++] = (byte) id;
+        } else {
+            wide[size++] = (int) id;
+        }
     }
 
     void addAll(AvroCursor in, int count) {
         reserve(count);
         int end = size + count;
-        while ((size = in.readShortInts(ids, size, end)) < end) {
+        while ((size = wide == null ? in.readByteInts(narrow, size, end) : in.readShortInts(wide, size, end)) < end) {
             add(in.readLong());
         }
     }
@@ -54,11 +75,13 @@ final class TokenRows {
         return Field.TOKENS.wrongForm("%s after %d ids".formatted(found, size));
     }
 
-    int[] ids() {
+    PackedInts ids() {
         if (rows > 0) {
             requireNoLooseIds();
         }
-        return size == ids.length ? ids : Arrays.copyOf(ids, size);
+        return wide != null
+                ? PackedInts.narrowest(wide, size)
+                : PackedInts.view(DType.UINT8, size == capacity ? narrow : Arrays.copyOf(narrow, size), 0, size);
     }
 
     /** The length of a row, as the nesting shows it or as the record states it. */

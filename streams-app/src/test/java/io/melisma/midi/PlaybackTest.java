@@ -44,7 +44,7 @@ class PlaybackTest {
         Playback playback = new Playback(vocabulary, Profile.of(vocabulary));
         for (byte[] file : files) {
             int[] ids = tokenizer.tokenize(file, new NoteCounts());
-            Tensor shifted = new ColumnShift(vocabulary.format(), firstFeature).apply(DType.INT32, ids);
+            Tensor shifted = new ColumnShift(vocabulary.format(), firstFeature).apply(DType.INT32, PackedInts.of(ids));
             Score score = playback.score(
                     PackedInts.view(DType.INT32, shifted.data().array(), 0, shifted.size(0))
                             .toArray(),

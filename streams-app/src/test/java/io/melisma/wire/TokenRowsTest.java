@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.melisma.error.Rejection;
+import io.melisma.tensor.DType;
 import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TokenRowsTest {
     /** The ends of what one, two, three and five bytes hold. */
@@ -31,7 +34,7 @@ class TokenRowsTest {
             rows.addAll(in, firstBlock);
             rows.addAll(in, count - firstBlock);
 
-            assertThat(rows.ids()).isEqualTo(Arrays.copyOf(values, count));
+            assertThat(rows.ids().toArray()).isEqualTo(Arrays.copyOf(values, count));
             if (count < values.length) {
                 assertThat(in.readLong()).isEqualTo(values[count]);
             }
@@ -39,8 +42,31 @@ class TokenRowsTest {
     }
 
     @Test
-    void idsThatAreCutOffAnywhereAreRejected() {
-        int[] values = new Random(1).ints(40, -100, 100).toArray();
+    void idsTakeAByteEachUntilOneDoesNotFit() {
+        Random random = new Random(1);
+        for (int round = 0; round < 10_000; round++) {
+            int[] values = random.ints(1 + random.nextInt(60), 0, 60 + random.nextInt(197))
+                    .toArray();
+            boolean fit = round % 2 == 0;
+            if (!fit) {
+                values[random.nextInt(values.length)] =
+                        new int[] {-1, -64, -65, 256, 8_192, 1 << 14}[random.nextInt(6)];
+            }
+            AvroCursor in = new AvroCursor(encode(0, values), 0);
+            TokenRows rows = new TokenRows();
+
+            rows.addAll(in, values.length);
+
+            in.requireEnd();
+            assertThat(rows.ids().toArray()).isEqualTo(values);
+            assertThat(rows.ids().type() == DType.UINT8).isEqualTo(fit);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-100, 0})
+    void idsThatAreCutOffAnywhereAreRejected(int least) {
+        int[] values = new Random(1).ints(40, least, 100).toArray();
         byte[] whole = encode(0, values);
         for (int length = 0; length < whole.length; length++) {
             AvroCursor in = new AvroCursor(Arrays.copyOf(whole, length), 0);

@@ -81,7 +81,7 @@ final class TrainedStage implements Stage<TuneInput> {
         if (tune.idsEncoded()) {
             return tuneIds.expand(tune);
         }
-        int[] ids = tuneIds.of(tune);
+        int[] ids = tuneIds.of(tune).toArray();
         return new TrainedIds.Expanded(
                 ids,
                 trained.wordStarts(ids)

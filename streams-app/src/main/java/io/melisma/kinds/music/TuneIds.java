@@ -7,35 +7,41 @@ import io.melisma.music.MidiTokFormat;
 import io.melisma.music.MusicVocabulary;
 import io.melisma.music.TokenFormat;
 import io.melisma.music.TrainedIds;
+import io.melisma.tensor.ColumnLimits;
+import io.melisma.tensor.DType;
+import io.melisma.tensor.PackedInts;
 import java.util.Arrays;
 
 /** Gives a record's ids as whole steps of the vocabulary's own ids, or rejects it. It serves one thread. */
 public final class TuneIds {
-    private static final int CHECKED_STEPS = 256;
-
     private final MusicVocabulary vocabulary;
     private final TokenFormat format;
+    private final DType idType;
     private final int[] sizes;
-    private final int[] highest;
-    private final int[] block;
+    private final ColumnLimits limits;
 
     public TuneIds(MusicVocabulary vocabulary) {
         this.vocabulary = vocabulary;
         this.format = vocabulary.format();
+        this.idType = vocabulary.idType();
         this.sizes = vocabulary.sizes();
-        this.highest = new int[CHECKED_STEPS * sizes.length];
-        this.block = new int[highest.length];
-        Arrays.setAll(highest, at -> sizes[at % sizes.length] - 1);
+        this.limits = new ColumnLimits(
+                idType, Arrays.stream(sizes).map(size -> size - 1).toArray());
     }
 
     /** Trained ids are expanded. */
-    public int[] of(TuneInput tune) {
+    public PackedInts of(TuneInput tune) {
         if (tune.idsEncoded()) {
-            return expand(tune).ids();
+            int[] ids = expand(tune).ids();
+            return PackedInts.pack(idType, ids, ids.length);
         }
         checkShape(tune);
-        checkIds(tune.tokens());
-        return tune.tokens();
+        PackedInts ids = tune.ids().widened(idType);
+        int outside = limits.firstOutside(ids);
+        if (outside < ids.length()) {
+            throw unknown(outside / sizes.length, outside % sizes.length, ids.get(outside));
+        }
+        return ids;
     }
 
     TrainedIds.Expanded expand(TuneInput tune) {
@@ -47,12 +53,12 @@ public final class TuneIds {
                         "ids_encoded is true, but the vocabulary has no trained model. Set `vocabulary` to the file"
                                 + " that the MidiTok tokenizer saved after training."))
                 .expand(tune.tokens());
-        checkNotEmpty(expanded.ids());
+        checkNotEmpty(expanded.ids().length);
         return expanded;
     }
 
-    private static void checkNotEmpty(int[] ids) {
-        if (ids.length == 0) {
+    private static void checkNotEmpty(int count) {
+        if (count == 0) {
             throw new Rejection(Reason.INVALID_FIELD, "tokens is empty. A tune needs at least one step.");
         }
     }
@@ -65,8 +71,8 @@ public final class TuneIds {
                             + " with its tokenize_dataset() and produce the .json files, or use a vocabulary from"
                             + " `melisma vocab fit`.");
         }
-        checkNotEmpty(tune.tokens());
-        int count = tune.tokens().length;
+        int count = tune.ids().length();
+        checkNotEmpty(count);
         int columns = tune.columns().orElse(sizes.length);
         if (columns != sizes.length || count % sizes.length != 0) {
             String found = columns != sizes.length ? "rows of %d ids".formatted(columns) : "%d ids".formatted(count);
@@ -77,32 +83,6 @@ public final class TuneIds {
                     Reason.RAGGED_ROWS,
                     "tokens has %s, but %s is %s. Check that the tune is in this encoding."
                             .formatted(found, format.label(), expected));
-        }
-    }
-
-    private void checkIds(int[] ids) {
-        // Neither an id nor its distance to the highest may be negative. The compiler makes vector code only of a loop
-        // in which every array has the same index.
-        int signs = 0;
-        for (int start = 0; start < ids.length; start += highest.length) {
-            int count = Math.min(highest.length, ids.length - start);
-            System.arraycopy(ids, start, block, 0, count);
-            for (int i = 0; i < count; i++) {
-                signs |= block[i] | (highest[i] - block[i]);
-            }
-        }
-        if (signs < 0) {
-            rejectFirstUnknown(ids);
-        }
-    }
-
-    private void rejectFirstUnknown(int[] ids) {
-        for (int start = 0; start < ids.length; start += sizes.length) {
-            for (int column = 0; column < sizes.length; column++) {
-                if (ids[start + column] < 0 || ids[start + column] >= sizes[column]) {
-                    throw unknown(start / sizes.length, column, ids[start + column]);
-                }
-            }
         }
     }
 

@@ -28,6 +28,6 @@ class TuneIdsTest {
                 }
             }
         }
-        assertThat(check.of(Tunes.tune("t", highest))).isEqualTo(highest);
+        assertThat(check.of(Tunes.tune("t", highest)).toArray()).isEqualTo(highest);
     }
 }
