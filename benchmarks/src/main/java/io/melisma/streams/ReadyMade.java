@@ -65,7 +65,12 @@ public final class ReadyMade extends ContextualProcessor<byte[], byte[], byte[],
                         (name, key, value, count) -> Optional.of(Set.of(Forwarder.outputPartition(key, count))),
                         "rows");
         KafkaStreams streams = new KafkaStreams(
-                topology, StreamsProperties.of(topics, topics.messageBytes(Topic.INPUT), Workspace.file("state")));
+                topology,
+                StreamsProperties.of(
+                        topics,
+                        Runtime.getRuntime().availableProcessors(),
+                        topics.messageBytes(Topic.INPUT),
+                        Workspace.file("state")));
         Runtime.getRuntime().addShutdownHook(new Thread(streams::close));
         streams.start();
     }

@@ -28,9 +28,16 @@ final class Application implements AutoCloseable {
     Application(Settings settings, Path stateDir) {
         Metrics metrics = new Metrics();
         cluster = Cluster.connect(settings.connection());
+        int cores = Runtime.getRuntime().availableProcessors()
+                / settings.pipelines().size();
         for (PipelineSettings pipeline : settings.pipelines()) {
             runners.add(new PipelineRunner(
-                    pipeline, cluster, stateDir, metrics.observer(pipeline.name()), failure::completeExceptionally));
+                    pipeline,
+                    cluster,
+                    cores,
+                    stateDir,
+                    metrics.observer(pipeline.name()),
+                    failure::completeExceptionally));
         }
         runners.forEach(metrics::watch);
         page = settings.http().page().filter(on -> on).map(on -> new Page(settings, cluster, metrics, runners));

@@ -16,7 +16,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
 
 /** One pipeline's meters. Tags hold only fixed names, never an id or other text of a user's. */
@@ -36,8 +36,8 @@ final class PipelineMeters implements Observer {
     private final Timer latency;
     private final Map<Integer, Counter> shifts = new ConcurrentHashMap<>();
     private final Map<Split, Sent> sent = new EnumMap<>(Split.class);
-    private final AtomicLong pooledRows = new AtomicLong();
-    private final AtomicLong openDocuments = new AtomicLong();
+    private final LongAdder pooledRows = new LongAdder();
+    private final LongAdder openDocuments = new LongAdder();
 
     private record Sent(
             Counter batches, Counter rows, Counter bytes, Counter cells, Counter realCells, Counter packedRows) {}
@@ -156,8 +156,8 @@ final class PipelineMeters implements Observer {
 
     @Override
     public void buffered(long rows, long documents) {
-        pooledRows.addAndGet(rows);
-        openDocuments.addAndGet(documents);
+        pooledRows.add(rows);
+        openDocuments.add(documents);
     }
 
     private Counter rejections(String reason) {
@@ -173,7 +173,7 @@ final class PipelineMeters implements Observer {
         return Counter.builder(name).description(description).tags(allTags).register(registry);
     }
 
-    private void gauge(String name, String description, AtomicLong value) {
-        Gauge.builder(name, value::get).description(description).tags(tags).register(registry);
+    private void gauge(String name, String description, LongAdder value) {
+        Gauge.builder(name, value::sum).description(description).tags(tags).register(registry);
     }
 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Encodes one partition's results and hands them to the topology's sinks. */
 final class Forwarder implements JobOutput {
     /** Asking for a commit after so much keeps transactions well inside their timeout. */
-    private static final long COMMIT_BYTES = 64_000_000;
+    private static final long COMMIT_BYTES = 256_000_000;
 
     private final Wiring wiring;
     private final ProcessorContext<byte[], byte[]> context;
@@ -115,12 +115,13 @@ final class Forwarder implements JobOutput {
                 topic.label());
     }
 
-    void committing() {
+    /** Counts towards the next commit from here. */
+    void startCounting() {
         uncommittedBytes = 0;
     }
 
     private void commit() {
-        committing();
+        startCounting();
         context.commit();
     }
 }

@@ -46,14 +46,16 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
         close();
         int number = context.taskId().partition();
         Forwarder forwarder = new Forwarder(wiring, context);
-        Partition.Stores stores = new TaskStores(context, forwarder::committing).open();
+        Partition.Stores stores = new TaskStores(context, forwarder::startCounting).open();
         // The context's time stands still while state is restored.
         Worker partition = wiring.job().open(number, stores, forwarder, wiring.observer(), System.currentTimeMillis());
         task = new Task(context, forwarder, partition, new InputCursor(stores.pool(), wiring.input(), number));
-        context.schedule(
-                TICK,
-                PunctuationType.WALL_CLOCK_TIME,
-                now -> partition.tick(now, wiring.caughtUp().apply(number)));
+        context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, now -> {
+            partition.tick(now, wiring.caughtUp().apply(number));
+            if (wiring.pace().isDue(now)) {
+                context.commit();
+            }
+        });
     }
 
     @Override

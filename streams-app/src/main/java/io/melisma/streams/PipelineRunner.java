@@ -43,6 +43,7 @@ public final class PipelineRunner implements AutoCloseable {
 
     private final PipelineSettings settings;
     private final Cluster cluster;
+    private final int cores;
     private final Path stateDir;
     private final Observer observer;
     private final Consumer<Throwable> fatal;
@@ -50,7 +51,7 @@ public final class PipelineRunner implements AutoCloseable {
     private final Thread thread;
     private volatile Phase phase = Phase.STARTING;
     private volatile boolean stopping;
-    private volatile @Nullable KafkaStreams streams;
+    private volatile @Nullable InputMeters input;
     private volatile Optional<String> device = Optional.empty();
     private volatile Optional<Job> job = Optional.empty();
 
@@ -66,10 +67,17 @@ public final class PipelineRunner implements AutoCloseable {
         STOPPED
     }
 
+    /** {@code cores} is this pipeline's share of the process's. */
     public PipelineRunner(
-            PipelineSettings settings, Cluster cluster, Path stateDir, Observer observer, Consumer<Throwable> fatal) {
+            PipelineSettings settings,
+            Cluster cluster,
+            int cores,
+            Path stateDir,
+            Observer observer,
+            Consumer<Throwable> fatal) {
         this.settings = settings;
         this.cluster = cluster;
+        this.cores = cores;
         this.stateDir = stateDir;
         this.observer = observer;
         this.fatal = fatal;
@@ -107,31 +115,14 @@ public final class PipelineRunner implements AutoCloseable {
 
     /** How many input records this process has yet to fetch. */
     public double lag() {
-        KafkaStreams running = streams;
-        return running == null
-                ? 0
-                : running.metrics().entrySet().stream()
-                        .filter(metric -> metric.getKey().name().equals("records-lag"))
-                        .filter(metric -> settings.topic(Topic.INPUT)
-                                .equals(metric.getKey().tags().get("topic")))
-                        .mapToDouble(metric -> ((Number) metric.getValue().metricValue()).doubleValue())
-                        .filter(Double::isFinite)
-                        .sum();
+        InputMeters running = input;
+        return running == null ? 0 : running.lag();
     }
 
     /** For how many seconds the slowest thread has not asked for input. Its lag is that old, too. */
     public double pollAge() {
-        KafkaStreams running = streams;
-        return running == null
-                ? 0
-                : running.metrics().entrySet().stream()
-                        .filter(metric -> metric.getKey().name().equals("last-poll-seconds-ago"))
-                        .filter(metric -> !metric.getKey()
-                                .tags()
-                                .getOrDefault("client-id", "")
-                                .endsWith("restore-consumer"))
-                        .mapToDouble(metric -> ((Number) metric.getValue().metricValue()).doubleValue())
-                        .reduce(0, Math::max);
+        InputMeters running = input;
+        return running == null ? 0 : running.pollAge();
     }
 
     private void live() {
@@ -197,6 +188,7 @@ public final class PipelineRunner implements AutoCloseable {
                 () -> new InputDecoder(settings, cluster.framing()),
                 outage,
                 new RejectionAlarm(name()),
+                new CommitPace(!StreamsProperties.setsCommitInterval(cluster.connection())),
                 backlog::of,
                 InputCursor.Log.of(topics),
                 observer);
@@ -206,16 +198,20 @@ public final class PipelineRunner implements AutoCloseable {
         KafkaStreams instance = create(wiring, topics, requestBytes, stateDir.resolve(manifest.generation()));
         try {
             instance.start();
-            streams = instance;
+            InputMeters meters = new InputMeters(instance, settings.topic(Topic.INPUT));
+            input = meters;
             for (long nextLook = 0; !stopping; Cluster.pause(Duration.ofMillis(50))) {
                 cluster.probe();
-                if (usesClock && System.currentTimeMillis() >= nextLook) {
-                    backlog.look();
+                if (System.currentTimeMillis() >= nextLook) {
+                    wiring.pace().look(meters.read(), meters.lag());
+                    if (usesClock) {
+                        backlog.look();
+                    }
                     nextLook = System.currentTimeMillis() + BacklogWatch.INTERVAL.toMillis();
                 }
             }
         } finally {
-            streams = null;
+            input = null;
             stop(instance);
         }
     }
@@ -226,7 +222,7 @@ public final class PipelineRunner implements AutoCloseable {
         try {
             instance = new KafkaStreams(
                     PipelineTopology.build(wiring, clock),
-                    StreamsProperties.of(topics, requestBytes, folder),
+                    StreamsProperties.of(topics, cores, requestBytes, folder),
                     new TimedClients(clock));
         } catch (StreamsException e) {
             throw new Failure(

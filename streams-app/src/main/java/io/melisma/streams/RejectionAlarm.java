@@ -2,6 +2,7 @@ package io.melisma.streams;
 
 import io.melisma.error.Rejection;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 
 /** Notices when most records are rejected, which a healthy-looking process would otherwise hide. Shared by all threads. */
 final class RejectionAlarm {
@@ -10,6 +11,9 @@ final class RejectionAlarm {
     private static final long QUIET_MS = 60_000;
 
     private final String pipeline;
+    /** Accepted records since the latest rejection. Threads add to it without waiting for each other. */
+    private final LongAdder uncounted = new LongAdder();
+
     private int records;
     private int rejected;
     private long quietUntil;
@@ -18,13 +22,13 @@ final class RejectionAlarm {
         this.pipeline = pipeline;
     }
 
-    synchronized void accepted() {
-        count();
+    void accepted() {
+        uncounted.increment();
     }
 
     /** The alarm, at most once a minute. */
     synchronized Optional<String> rejected(Rejection rejection, long now) {
-        count();
+        count(uncounted.sumThenReset() + 1);
         rejected++;
         if (records < FEWEST_RECORDS || 2 * rejected <= records || now < quietUntil) {
             return Optional.empty();
@@ -37,11 +41,11 @@ final class RejectionAlarm {
                                 pipeline, rejected, records, rejection.reason().label()));
     }
 
-    private void count() {
-        if (records == MOST_RECORDS) {
-            records = 0;
+    /** The counts start again after every {@link #MOST_RECORDS}. */
+    private void count(long more) {
+        if (records + more > MOST_RECORDS) {
             rejected = 0;
         }
-        records++;
+        records = (int) ((records + more - 1) % MOST_RECORDS) + 1;
     }
 }

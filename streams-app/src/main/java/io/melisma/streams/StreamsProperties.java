@@ -3,6 +3,7 @@ package io.melisma.streams;
 import io.melisma.client.Topics;
 import io.melisma.config.Connection;
 import io.melisma.config.PipelineSettings;
+import io.melisma.config.Topic;
 import io.melisma.settings.Section;
 import io.melisma.settings.Spelling;
 import java.nio.file.Path;
@@ -24,6 +25,9 @@ public final class StreamsProperties {
     private static final String PREFIX = "^(admin|producer|((main|restore|global)\\.)?consumer)\\.";
     /** A changelog record, with its framing. */
     private static final int SMALLEST_REQUEST_BYTES = 1024 * 1024;
+
+    private static final long BUFFER_BYTES = 32L << 20;
+    private static final int TRANSACTION_TIMEOUT_MS = 60_000;
 
     private static final Map<String, String> RESERVED = Map.of(
             StreamsConfig.APPLICATION_ID_CONFIG, "Use application_id, at the top of the file.",
@@ -113,11 +117,33 @@ public final class StreamsProperties {
                 .findFirst();
     }
 
-    static Properties of(Topics topics, int requestBytes, Path stateDir) {
+    static boolean setsCommitInterval(Connection connection) {
+        return connection.kafka().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
+    }
+
+    /** A twelfth of the transaction's timeout, from one to five seconds. {@link CommitPace} asks for commits sooner. */
+    static long longestCommitInterval(Connection connection) {
+        long timeout = producerKey(connection, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG)
+                .map(connection.kafka()::get)
+                .map(given -> Long.parseLong(given.strip()))
+                .orElse((long) TRANSACTION_TIMEOUT_MS);
+        return Math.max(CommitPace.USUAL_MS, Math.min(timeout, TRANSACTION_TIMEOUT_MS) / 12);
+    }
+
+    /** A second thread needs a core and a partition, and room on the heap for as large a buffer and batch as the first. */
+    static int threads(int cores, int partitions, int requestBytes) {
+        return cores > 1 && partitions > 1 && 2L * requestBytes <= BUFFER_BYTES ? 2 : 1;
+    }
+
+    /** {@code cores} is this pipeline's share of the process's. */
+    static Properties of(Topics topics, int cores, int requestBytes, Path stateDir) {
         Connection connection = topics.cluster().connection();
         Properties properties = new Properties();
         properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-        properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1_000);
+        properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, longestCommitInterval(connection));
+        properties.put(
+                StreamsConfig.NUM_STREAM_THREADS_CONFIG,
+                threads(cores, topics.partitionCount(Topic.INPUT), requestBytes));
         // A task has one partition, so there is none to wait for. Even looking formats a string for each record.
         properties.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
         properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, topics.replication());
@@ -127,12 +153,14 @@ public final class StreamsProperties {
         properties.put("processing.exception.handler.global.enabled", true);
         // A crashed copy's partitions wait this long for another.
         properties.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 15_000);
+        // A thread learns that another has joined at its next heartbeat.
+        properties.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
         properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
         properties.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 * 1024);
         properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, requestBytes);
-        properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(32L << 20, 2L * requestBytes));
-        properties.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 60_000);
+        properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(BUFFER_BYTES, 2L * requestBytes));
+        properties.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT_MS);
         properties.putAll(connection.kafka());
         properties.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.pipeline().group());
         properties.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());

@@ -29,6 +29,7 @@ record Wiring(
         Supplier<InputDecoder> decoders,
         RegistryOutage outage,
         RejectionAlarm alarm,
+        CommitPace pace,
         IntFunction<Optional<CaughtUp>> caughtUp,
         InputCursor.Log input,
         Observer observer) {

@@ -41,7 +41,7 @@ class AbortedTransactionTest {
             Settings settings = Sandbox.settings(box.settingsFile());
             try (Cluster cluster = Cluster.connect(settings.connection());
                     PipelineRunner runner = new PipelineRunner(
-                            settings.pipeline("songs"), cluster, folder.resolve("state"), failing, fatal::add)) {
+                            settings.pipeline("songs"), cluster, 1, folder.resolve("state"), failing, fatal::add)) {
                 runner.start();
                 box.ok("produce", "songs", box.write("a.csv", "Lyrics\na b c d\n"), "--wait");
             }
