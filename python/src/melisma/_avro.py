@@ -1,6 +1,7 @@
 """Reads a record's fields a few at a time, each from a place in its bytes."""
 
 import io
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +10,9 @@ import fastavro
 from melisma._status import Json
 
 T = TypeVar("T")
+
+Gap = tuple[int, int, T]
+"""Where some bytes start, how many they are, and what they are."""
 
 _REMEMBERED = 4096
 
@@ -50,6 +54,34 @@ class Repeating(Generic[T]):
             self._lengths.append(end - at)
         known = self._known[value[at:end]] = self._convert(fields)
         return known, end
+
+
+class Frames(Generic[T]):
+    """Values whose bytes seldom differ, but for some gaps. A frame seen before is known by one comparison."""
+
+    def __init__(self, decode: Callable[[bytes, int], tuple[list[Gap[T]], int]]) -> None:
+        """`decode` gives a value's gaps, in order and counted from its start, and its size."""
+        self._decode = decode
+        self._known: dict[bytes, tuple[struct.Struct, tuple[bytes, ...], list[Gap[T]]]] = {}
+        self._lead = 0
+
+    def read(self, value: bytes, at: int) -> tuple[list[Gap[T]], int]:
+        if known := self._known.get(value[at : at + self._lead]):
+            form, frame, gaps = known
+            if at + form.size <= len(value) and form.unpack_from(value, at) == frame:
+                return gaps, form.size
+        gaps, size = self._decode(value, at)
+        codes, end = "", 0
+        for start, length, _ in gaps:
+            codes, end = f"{codes}{start - end}s{length}x", start + length
+        form = struct.Struct(f"{codes}{size - end}s")
+        frame = form.unpack_from(value, at)
+        if len(self._known) == _REMEMBERED:
+            self._known = {}
+        # The bytes before the first gap pick the likeliest frame.
+        self._lead = min(self._lead or size, len(frame[0]))
+        self._known[frame[0][: self._lead]] = form, frame, gaps
+        return gaps, size
 
 
 def read_long(value: bytes, at: int) -> tuple[int, int]:

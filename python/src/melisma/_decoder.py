@@ -16,7 +16,7 @@ from confluent_kafka.schema_registry.serde import SchemaId
 from confluent_kafka.serialization import MessageField, SerializationContext
 
 from melisma import _registry
-from melisma._avro import Fields, Repeating, cut, read_long
+from melisma._avro import Fields, Frames, Gap, Repeating, cut, read_long
 from melisma._errors import SettingsError, StreamError
 from melisma._status import Json
 
@@ -27,14 +27,13 @@ class _Header(NamedTuple):
     name: str
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
-    size: int
 
     @classmethod
-    def of(cls, tensor: Json) -> "_Header":
+    def sized(cls, tensor: Json) -> tuple["_Header", int]:
         dtype, shape = np.dtype(tensor["dtype"].lower()).newbyteorder("<"), tuple(tensor["shape"])
         if min(shape, default=0) < 0 or math.prod(shape) * dtype.itemsize != tensor["data"]:
             raise ValueError(f"{tensor['name']} has {tensor['data']} bytes for the shape {shape} of {dtype}")
-        return cls(tensor["name"], dtype, shape, tensor["data"])
+        return cls(tensor["name"], dtype, shape), tensor["data"]
 
 
 class _Layout:
@@ -48,8 +47,9 @@ class _Layout:
         tensor = tensors["type"]["items"]
         header, _, rest = cut(tensor["fields"], "data")
         self._header = Fields(tensor, [*header, {"name": "data", "type": "long"}])
-        self._headers: list[Repeating[_Header]] = []
+        self._headers: list[Repeating[tuple[_Header, int]]] = []
         self._rest = Fields(tensor, rest) if rest else None
+        self._tensors = Frames(self._find_tensors)
         self.tail = Fields(schema, tail)
 
     def head(self, value: bytes, at: int) -> tuple[Json, int]:
@@ -59,18 +59,24 @@ class _Layout:
         return {**before, **after, "sequence": sequence}, at
 
     def tensors(self, value: bytes, at: int) -> tuple[Json, int]:
-        tensors: Json = {}
+        places, size = self._tensors.read(value, at)
+        views = {name: np.ndarray(shape, dtype, value, at + start) for start, _, (name, dtype, shape) in places}
+        return views, at + size
+
+    def _find_tensors(self, value: bytes, first: int) -> tuple[list[Gap[_Header]], int]:
+        places: list[Gap[_Header]] = []
+        at = first
         while True:
             count, at = read_long(value, at)
             if count == 0:
-                return tensors, at
+                return places, at - first
             if count < 0:
                 _, at = read_long(value, at)  # Such a block also gives its size in bytes.
             for _ in range(abs(count)):
-                if len(tensors) == len(self._headers):
-                    self._headers.append(Repeating(self._header, _Header.of))
-                (name, dtype, shape, size), at = self._headers[len(tensors)].read(value, at)
-                tensors[name] = np.ndarray(shape, dtype, value, at)
+                if len(places) == len(self._headers):
+                    self._headers.append(Repeating(self._header, _Header.sized))
+                (header, size), at = self._headers[len(places)].read(value, at)
+                places.append((at - first, size, header))
                 at = self._rest.read(value, at + size)[1] if self._rest else at + size
 
 
