@@ -17,7 +17,7 @@ _numbers = itertools.count()
 
 
 class Kind(NamedTuple):
-    """A kind with its default settings, and enough input to keep Kafka busy for half a minute."""
+    """A kind with its default settings, and enough input to keep Kafka busy for most of a minute."""
 
     settings: Mapping[str, Any]
     files: tuple[str, ...]
@@ -27,16 +27,16 @@ class Kind(NamedTuple):
 
 KINDS = {
     "lyrics": Kind(
-        {"kind": "lyrics", "tokenizer": {"file": "songs.json"}, "window": 10}, ("songs.csv",), 400_000, "songs/s"
+        {"kind": "lyrics", "tokenizer": {"file": "songs.json"}, "window": 10}, ("songs.csv",), 1_200_000, "songs/s"
     ),
-    "music": Kind({"kind": "music", "vocabulary": "tunes.vocab.json"}, ("tunes.jsonl",), 200_000, "tunes/s"),
+    "music": Kind({"kind": "music", "vocabulary": "tunes.vocab.json"}, ("tunes.jsonl",), 600_000, "tunes/s"),
     "sentences": Kind(
-        {"kind": "sentences", "subwords": {"tokenizer": "subwords.json"}}, ("source.txt",), 12_000_000, "sentences/s"
+        {"kind": "sentences", "subwords": {"tokenizer": "subwords.json"}}, ("source.txt",), 30_000_000, "sentences/s"
     ),
     "documents": Kind(
         {"kind": "sentences", "docify": True, "subwords": {"tokenizer": "subwords.json"}},
         ("source.txt", "target.txt"),
-        8_000_000,
+        16_000_000,
         "pairs/s",
     ),
 }
@@ -99,6 +99,11 @@ class Pipeline:
         """For each input partition, how many records are done."""
         partitions = [TopicPartition(self.input, number) for number in range(PARTITIONS)]
         return [max(0, partition.offset) for partition in self._offsets.committed(partitions, timeout=60)]
+
+    def ends(self) -> list[int]:
+        """For each input partition, how many records it has."""
+        partitions = [TopicPartition(self.input, number) for number in range(PARTITIONS)]
+        return [self._offsets.get_watermark_offsets(partition, timeout=60)[1] for partition in partitions]
 
     def metric(self, name: str, label: str = "") -> float:
         """The sum of the series that have this label."""

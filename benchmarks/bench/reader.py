@@ -37,7 +37,7 @@ def _require_agreement(stream: TensorStream, records: Iterable[Message]) -> None
 
 def _measure(name: str, kind: str, workspace: Workspace) -> Iterator[Result]:
     with Pipeline(workspace, kind) as pipeline:
-        pipeline.feed(workspace.scaled(KINDS[kind].records // 3)).wait()
+        pipeline.feed(workspace.scaled(KINDS[kind].records // 9)).wait()
         process = pipeline.run()
         pipeline.command("flush", pipeline.name, "--documents", "--timeout", "10m").wait()
         process.stop()

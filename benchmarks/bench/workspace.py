@@ -81,7 +81,7 @@ class Workspace:
             inputs.generate(ROOT / "examples", folder)
 
     def scaled(self, records: int) -> int:
-        return records // 50 if self.quick else records
+        return records // 150 if self.quick else records
 
     def settings(self, name: str, content: Mapping[str, Any]) -> str:
         (self.folder / f"{name}.yaml").write_text(yaml.safe_dump(dict(content)))
@@ -122,7 +122,9 @@ class Workspace:
     def _launcher_flags(self) -> list[str]:
         """So that every JVM here has the heap and the collector of Melisma's."""
         output = self.melisma("none", "--version", java_options=["-XX:+PrintCommandLineFlags"]).wait().output()
-        return re.findall(r"-XX:(?:\w*(?:New|MaxHeap)Size=\d+|[+-]Use(?:\w+GC|Adaptive\w+|Transparent\w+))", output)
+        return re.findall(
+            r"-XX:(?:\w*(?:NewSize|MaxHeapSize|SurvivorRatio)=\d+|[+-]Use(?:\w+GC|Adaptive\w+|Transparent\w+))", output
+        )
 
     def _start(self, command: list[str], java_options: list[str]) -> Process:
         self._started += 1
