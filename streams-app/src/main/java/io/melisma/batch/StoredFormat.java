@@ -42,13 +42,16 @@ public final class StoredFormat {
     /** A piece and its rank among the pieces stored with it. */
     static byte[] encode(long rank, Piece piece) {
         List<byte @Nullable []> texts = new ArrayList<>();
-        int size = Long.BYTES + 1 + 4 * Integer.BYTES + size(piece.arrays());
+        int size = Long.BYTES + 1 + 4 * Integer.BYTES;
         for (Origin origin : piece.origins()) {
             byte[] id = origin.id().getBytes(StandardCharsets.UTF_8);
             byte[] source = origin.source() == null ? null : origin.source().getBytes(StandardCharsets.UTF_8);
             texts.add(id);
             texts.add(source);
             size += 3 * Integer.BYTES + Long.BYTES + id.length + (source == null ? 0 : source.length);
+        }
+        for (PackedInts array : piece.arrays()) {
+            size += size(array);
         }
         ByteBuffer out = create(size).putLong(rank);
         out.put((byte) SPLITS.indexOf(piece.split())).putInt(piece.epoch()).putInt(piece.rows());
@@ -87,14 +90,6 @@ public final class StoredFormat {
             arrays[i] = getArray(in);
         }
         return new Piece(List.of(origins), split, epoch, rows, List.of(arrays));
-    }
-
-    static int size(List<PackedInts> arrays) {
-        int size = 0;
-        for (int i = 0; i < arrays.size(); i++) {
-            size += size(arrays.get(i));
-        }
-        return size;
     }
 
     static int size(PackedInts array) {

@@ -129,7 +129,7 @@ final class ShiftTable {
                 .toArray();
     }
 
-    /** Drum marks matter only in a column that has. */
+    /** Drum marks matter only in a column with pitches. */
     boolean hasPitches(int column) {
         return hasPitches[column];
     }

@@ -14,7 +14,7 @@ final class CommitPace {
     private volatile boolean behind;
     private double readBefore;
 
-    /** @param asks false if the user has chosen an interval, which then stands alone */
+    /** @param asks false to leave every commit to Streams' own interval */
     CommitPace(boolean asks) {
         this.asks = asks;
     }

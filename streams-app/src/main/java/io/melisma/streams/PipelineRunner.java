@@ -188,7 +188,7 @@ public final class PipelineRunner implements AutoCloseable {
                 () -> new InputDecoder(settings, cluster.framing()),
                 outage,
                 new RejectionAlarm(name()),
-                new CommitPace(!StreamsProperties.setsCommitInterval(cluster.connection())),
+                new CommitPace(StreamsProperties.asksForCommits(cluster.connection())),
                 backlog::of,
                 InputCursor.Log.of(topics),
                 observer);

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -26,6 +27,10 @@ public final class StreamsProperties {
     /** A changelog record, with its framing. */
     private static final int SMALLEST_REQUEST_BYTES = 1024 * 1024;
 
+    private static final Set<String> BUFFERS = Set.of(
+            ProducerConfig.BUFFER_MEMORY_CONFIG,
+            ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
+            ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG);
     private static final long BUFFER_BYTES = 32L << 20;
     private static final int TRANSACTION_TIMEOUT_MS = 60_000;
 
@@ -117,8 +122,10 @@ public final class StreamsProperties {
                 .findFirst();
     }
 
-    static boolean setsCommitInterval(Connection connection) {
-        return connection.kafka().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
+    /** There is nothing to ask for if the user has chosen an interval, or if Streams' own is as short. */
+    static boolean asksForCommits(Connection connection) {
+        return !connection.kafka().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG)
+                && longestCommitInterval(connection) > CommitPace.USUAL_MS;
     }
 
     /** A twelfth of the transaction's timeout, from one to five seconds. {@link CommitPace} asks for commits sooner. */
@@ -130,9 +137,12 @@ public final class StreamsProperties {
         return Math.max(CommitPace.USUAL_MS, Math.min(timeout, TRANSACTION_TIMEOUT_MS) / 12);
     }
 
-    /** A second thread needs a core and a partition, and room on the heap for as large a buffer and batch as the first. */
-    static int threads(int cores, int partitions, int requestBytes) {
-        return cores > 1 && partitions > 1 && 2L * requestBytes <= BUFFER_BYTES ? 2 : 1;
+    /** A second thread needs a core and a partition. It has buffers of its own, so those must be of the usual size. */
+    static int threads(Connection connection, int cores, int partitions, int requestBytes) {
+        boolean usualBuffers = 2L * requestBytes <= BUFFER_BYTES
+                && connection.kafka().keySet().stream()
+                        .noneMatch(key -> BUFFERS.contains(key.replaceFirst(PREFIX, "")));
+        return cores > 1 && partitions > 1 && usualBuffers ? 2 : 1;
     }
 
     /** {@code cores} is this pipeline's share of the process's. */
@@ -143,7 +153,7 @@ public final class StreamsProperties {
         properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, longestCommitInterval(connection));
         properties.put(
                 StreamsConfig.NUM_STREAM_THREADS_CONFIG,
-                threads(cores, topics.partitionCount(Topic.INPUT), requestBytes));
+                threads(connection, cores, topics.partitionCount(Topic.INPUT), requestBytes));
         // A task has one partition, so there is none to wait for. Even looking formats a string for each record.
         properties.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
         properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, topics.replication());

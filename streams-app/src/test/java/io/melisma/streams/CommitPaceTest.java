@@ -32,7 +32,7 @@ class CommitPaceTest {
     }
 
     @Test
-    void aUsersIntervalStandsAlone() {
+    void itCanLeaveEveryCommitToStreams() {
         assertThat(new CommitPace(false).isDue(10_000)).isFalse();
     }
 }
