@@ -192,8 +192,6 @@ public final class PipelineRunner implements AutoCloseable {
                 backlog::of,
                 InputCursor.Log.of(topics),
                 observer);
-        boolean usesClock =
-                plan.documents().flatMap(documents -> documents.closeAfter()).isPresent();
         // Local state of another generation, or of another cluster, is never picked up.
         KafkaStreams instance = create(wiring, topics, requestBytes, stateDir.resolve(manifest.generation()));
         try {
@@ -204,9 +202,7 @@ public final class PipelineRunner implements AutoCloseable {
                 cluster.probe();
                 if (System.currentTimeMillis() >= nextLook) {
                     wiring.pace().look(meters.read(), meters.lag());
-                    if (usesClock) {
-                        backlog.look();
-                    }
+                    backlog.look();
                     nextLook = System.currentTimeMillis() + BacklogWatch.INTERVAL.toMillis();
                 }
             }
