@@ -115,6 +115,17 @@ final class Block {
         return cuts.build().toArray();
     }
 
+    /** Whether the batch that runs from {@code start} to the end has no room for another row. */
+    boolean isFullFrom(int start, Budget budget) {
+        int[] reach = new int[slots];
+        long bytes = 0;
+        for (int piece : Arrays.stream(pieceOf, start, size()).distinct().toArray()) {
+            widen(reach, piece);
+            bytes += originBytes[piece];
+        }
+        return !budget.room(reach).holds(size() - start + 1, bytes);
+    }
+
     private int endOfBatch(int start, Budget budget, long largestOrigin, int[] countedAt) {
         int[] reach = new int[slots];
         widen(reach, pieceOf[start]);

@@ -6,6 +6,7 @@ import io.melisma.pipeline.Piece;
 import io.melisma.pipeline.TensorSpec;
 import io.melisma.settings.Units;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /**
  * How much one batch may hold. Bytes are an upper bound on the encoded record, because one record over the producer's
@@ -122,6 +123,20 @@ public final class Budget {
     /** A block of a multiple of this many rows leaves no short batch. */
     int fullRows() {
         return fullRows;
+    }
+
+    /** A count below {@code tooMany} that fits while the next does not; 0 is taken to fit. */
+    static int mostThatFit(int tooMany, IntPredicate fits) {
+        int most = 0;
+        for (int over = tooMany; over - most > 1; ) {
+            int middle = (most + over) >>> 1;
+            if (fits.test(middle)) {
+                most = middle;
+            } else {
+                over = middle;
+            }
+        }
+        return most;
     }
 
     static int originBytes(Piece piece) {

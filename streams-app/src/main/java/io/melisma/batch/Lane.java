@@ -10,9 +10,12 @@ final class Lane {
     long tokens;
     long outputBytes;
     long heapBytes;
+    /** Known to hold less than a whole batch, until more rows come. */
+    boolean isShort;
 
     void add(Pooled pooled) {
         pieces.addLast(pooled);
+        isShort = false;
         heapBytes += pooled.heapBytes();
         count(pooled, pooled.waiting(), 1);
     }

@@ -34,16 +34,7 @@ final class Packer {
     int fillingBatches(Block fragments) {
         int closed = place(fragments, fragments.size()).rows - 1;
         int wanted = closed - closed % budget.rows();
-        int fits = 0;
-        for (int tooMany = fragments.size(); tooMany - fits > 1; ) {
-            int middle = (fits + tooMany) >>> 1;
-            if (place(fragments, middle).rows <= wanted) {
-                fits = middle;
-            } else {
-                tooMany = middle;
-            }
-        }
-        return fits;
+        return Budget.mostThatFit(fragments.size(), count -> place(fragments, count).rows <= wanted);
     }
 
     /** Within a row, fragments keep the order of the block. */

@@ -31,6 +31,7 @@ public final class Pool {
     private long rows;
     private long heapBytes;
     private long outputBytes;
+    private long now;
 
     /**
      * How rows are mixed.
@@ -64,8 +65,15 @@ public final class Pool {
         return rows;
     }
 
+    /** Rows that are added from here on have waited since this time. */
+    public void setTime(long now) {
+        this.now = now;
+    }
+
     public void add(Piece piece) {
-        Lane lane = enter(piece, store.add(piece));
+        Pooled pooled = store.add(piece);
+        pooled.since = now;
+        Lane lane = enter(piece, pooled);
         if (isReady(lane)) {
             sendFullBatches(lane);
         }
@@ -80,6 +88,29 @@ public final class Pool {
     /** Sends every row; the last batch of each split and epoch may be short. */
     public void empty() {
         List.copyOf(lanes.values()).forEach(this::sendAll);
+    }
+
+    /** Sends the whole batches of each split and epoch that has a row from {@code time} or before. The newest rows stay. */
+    public void sendWaitingSince(long time) {
+        for (Lane lane : List.copyOf(lanes.values())) {
+            while (!lane.isShort && lane.rows > 0 && lane.pieces.getFirst().since <= time) {
+                lane.isShort = send(lane, rowsOfWholeBatches(lane)) == 0;
+            }
+        }
+    }
+
+    /**
+     * Sorting, packing and origins all decide where a batch ends, so this tries counts until one more row would need one
+     * more batch. Packed rows may still grow, so their last batch is whole only once a fragment finds no room in it.
+     */
+    private int rowsOfWholeBatches(Lane lane) {
+        int all = Math.toIntExact(lane.rows);
+        Block block = arrange(lane, all);
+        int[] cuts = block.cuts(budget);
+        if (packer == null && block.isFullFrom(cuts[cuts.length - 2], budget)) {
+            return all;
+        }
+        return Budget.mostThatFit(all, count -> arrange(lane, count).cuts(budget).length < cuts.length);
     }
 
     private boolean isReady(Lane lane) {
@@ -123,25 +154,11 @@ public final class Pool {
         }
         Pooled oldest = lane.pieces.getFirst();
         Piece first = oldest.piece();
-        Draws draws = Draws.of(shuffle.seed(), first.origins().get(0).id(), first.epoch());
-        Block block = new Block(lane.pieces, count);
-        boolean bucketed = shuffle.rows() > 0 && budget.isRagged();
-        if (shuffle.rows() > 0) {
-            block.reorder(draws.named("rows").permutation(count, oldest.sent));
-        }
-        if (packer != null) {
-            block = packer.pack(block);
-            if (shuffle.rows() > 0) {
-                block.reorder(draws.named("packed rows").permutation(block.size(), oldest.sent));
-            }
-        }
-        if (bucketed) {
-            block.sortByLength();
-        }
+        Block block = arrange(lane, count);
         int[] cuts = block.cuts(budget);
-        int[] order = draws.named("batches").permutation(cuts.length - 1, oldest.sent);
+        int[] order = shuffled("batches", cuts.length - 1, oldest);
         for (int i = 0; i < order.length; i++) {
-            int batch = bucketed ? order[i] : i;
+            int batch = isBucketed() ? order[i] : i;
             sink.accept(block.collate(cuts[batch], cuts[batch + 1], collator));
         }
         forget(lane, count);
@@ -149,6 +166,36 @@ public final class Pool {
             lanes.remove(new LaneKey(first.split(), first.epoch()));
         }
         return count;
+    }
+
+    /** The lane's oldest rows, in the order in which they are cut into batches. It changes nothing. */
+    private Block arrange(Lane lane, int count) {
+        Pooled oldest = lane.pieces.getFirst();
+        Block block = new Block(lane.pieces, count);
+        if (shuffle.rows() > 0) {
+            block.reorder(shuffled("rows", count, oldest));
+        }
+        if (packer != null) {
+            block = packer.pack(block);
+            if (shuffle.rows() > 0) {
+                block.reorder(shuffled("packed rows", block.size(), oldest));
+            }
+        }
+        if (isBucketed()) {
+            block.sortByLength();
+        }
+        return block;
+    }
+
+    private int[] shuffled(String what, int count, Pooled oldest) {
+        Piece first = oldest.piece();
+        return Draws.of(shuffle.seed(), first.origins().get(0).id(), first.epoch())
+                .named(what)
+                .permutation(count, oldest.sent);
+    }
+
+    private boolean isBucketed() {
+        return shuffle.rows() > 0 && budget.isRagged();
     }
 
     private void forget(Lane lane, int count) {

@@ -25,6 +25,8 @@ final class Pooled {
     private @Nullable Piece decoded;
     int sent;
     int slot;
+    /** When it joined the pool. That is not stored, so a restored piece has waited longer than any limit. */
+    long since = Long.MIN_VALUE;
 
     Pooled(Piece piece, byte[] stored, Layout layout, ToLongFunction<int[]> rowBytes) {
         this.stored = stored;

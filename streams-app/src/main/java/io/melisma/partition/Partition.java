@@ -38,6 +38,7 @@ public final class Partition<I extends Input> implements Worker {
     private final Pool pool;
     private final @Nullable DocumentCloser closer;
     private long lastAdded;
+    private long nextOffset;
     private long reportedRows;
     private long reportedDocuments;
 
@@ -68,6 +69,7 @@ public final class Partition<I extends Input> implements Worker {
                         this::altered))
                 .orElse(null);
         this.lastAdded = now;
+        pool.setTime(now);
         report(pool.rows(), openDocuments());
     }
 
@@ -79,6 +81,8 @@ public final class Partition<I extends Input> implements Worker {
                 origin, plan.rules().validation().of(input), input.tags().epoch());
         Context context = new Context(arrival, now);
         lastAdded = now;
+        nextOffset = offset + 1;
+        pool.setTime(now);
         List<Piece> pieces;
         try {
             pieces = stage.accept(input, arrival, context);
@@ -122,12 +126,15 @@ public final class Partition<I extends Input> implements Worker {
 
     @Override
     public void tick(long now, Optional<CaughtUp> caughtUp) {
+        pool.setTime(now);
         advanceFlushes();
         if (closer != null && caughtUp.isPresent()) {
             closer.closeIdle(now, caughtUp.get());
         }
         if (now - lastAdded >= plan.rules().flushAfter().toMillis()) {
             pool.empty();
+        } else if (caughtUp.isPresent() && caughtUp.get().hasNoBacklog(now, nextOffset)) {
+            pool.sendWaitingSince(now - plan.rules().batch().maxWait().toMillis());
         }
         save();
     }

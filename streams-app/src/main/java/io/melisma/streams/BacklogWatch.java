@@ -1,6 +1,7 @@
 package io.melisma.streams;
 
 import io.melisma.partition.CaughtUp;
+import io.melisma.partition.CaughtUp.End;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -21,18 +22,14 @@ final class BacklogWatch {
     static final Duration INTERVAL = Duration.ofSeconds(1);
 
     private static final Logger LOG = LoggerFactory.getLogger(BacklogWatch.class);
-    /** A longer silence is an outage of the cluster or of this process, during which producers may have been held up. */
-    private static final long OUTAGE_MS = 5_000;
 
     private final Supplier<Map<TopicPartition, Long>> ends;
     private final Supplier<Map<TopicPartition, Long>> committed;
     private final InstantSource clock;
-    private final Map<TopicPartition, Mark> marks = new HashMap<>();
+    private final Map<TopicPartition, End> marks = new HashMap<>();
     private final Map<Integer, CaughtUp> caughtUp = new ConcurrentHashMap<>();
     private long watchedSince;
     private long lastAnswer;
-
-    private record Mark(long time, long end) {}
 
     BacklogWatch(
             Supplier<Map<TopicPartition, Long>> ends,
@@ -61,17 +58,20 @@ final class BacklogWatch {
             return;
         }
         long answered = clock.millis();
-        if (answered - lastAnswer > OUTAGE_MS) {
+        if (answered - lastAnswer > CaughtUp.OUTAGE_MS) {
             watchedSince = answered;
         }
         lastAnswer = answered;
         endOffsets.forEach((partition, end) -> {
             long done = committedOffsets.getOrDefault(partition, 0L);
-            Mark now = new Mark(asked, end);
-            Mark reached = done >= end ? now : marks.computeIfAbsent(partition, key -> now);
-            if (done >= reached.end()) {
-                caughtUp.put(partition.partition(), new CaughtUp(watchedSince, reached.time()));
+            End now = new End(asked, end);
+            End reached = done >= end ? now : marks.computeIfAbsent(partition, key -> now);
+            if (done >= reached.offset()) {
+                caughtUp.put(partition.partition(), new CaughtUp(watchedSince, reached.time(), now));
                 marks.put(partition, now);
+            } else {
+                caughtUp.computeIfPresent(
+                        partition.partition(), (key, known) -> new CaughtUp(known.watchedSince(), known.asOf(), now));
             }
         });
     }

@@ -197,16 +197,16 @@ class PartitionTest {
         sentence("recent", "a");
 
         partition.tick(100_000, Optional.empty());
-        partition.tick(100_000, Optional.of(new CaughtUp(0, 9_000)));
-        partition.tick(100_000, Optional.of(new CaughtUp(91_000, 100_000)));
+        partition.tick(100_000, caughtUp(0, 9_000));
+        partition.tick(100_000, caughtUp(91_000, 100_000));
         assertThat(closed()).isEmpty();
 
-        partition.tick(100_000, Optional.of(new CaughtUp(0, 100_000)));
+        partition.tick(100_000, caughtUp(0, 100_000));
         assertThat(closed()).containsExactly("old");
 
         now = 500_000;
         start(NEWS + ", flush_after: 1ms");
-        partition.tick(505_000, Optional.of(new CaughtUp(0, 505_000)));
+        partition.tick(505_000, caughtUp(0, 505_000));
         assertThat(closed()).containsExactly("old");
     }
 
@@ -236,6 +236,10 @@ class PartitionTest {
                 .isBetween(1_880L, 2_120L);
         assertThat(songs).allMatch(song -> share.of(song) == share.of(song.withTags(Tags.NONE.withEpoch(3))));
         assertThat(IntStream.range(0, 5_000)).allMatch(count -> share.trainingCount(count) == 4 * count / 5);
+    }
+
+    private static Optional<CaughtUp> caughtUp(long watchedSince, long asOf) {
+        return Optional.of(new CaughtUp(watchedSince, asOf, new CaughtUp.End(asOf, 0)));
     }
 
     private void start(String pipeline) throws IOException {

@@ -3,6 +3,7 @@ package io.melisma.streams;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.melisma.partition.CaughtUp;
+import io.melisma.partition.CaughtUp.End;
 import java.time.Instant;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
@@ -38,10 +39,19 @@ class BacklogWatchTest {
     void aBusyPartitionIsVouchedForUpToTheMomentWhoseEndItHasPassed() {
         look(100_000, 50, 0);
         look(101_000, 90, 60);
-        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 100_000));
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 100_000, new End(101_000, 90)));
 
         look(102_000, 90, 90);
-        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 102_000));
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 102_000, new End(102_000, 90)));
+    }
+
+    @Test
+    void aNewBacklogShowsAtTheNextLook() {
+        look(100_000, 5, 5);
+        look(101_000, 9_000, 5);
+        look(102_000, 20_000, 700);
+
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 100_000, new End(102_000, 20_000)));
     }
 
     @Test
@@ -51,10 +61,10 @@ class BacklogWatchTest {
         look(101_000, 5, 5);
         down = false;
         look(102_000, 5, 5);
-        assertThat(watch.of(0)).contains(new CaughtUp(102_000, 102_000));
+        assertThat(watch.of(0)).contains(new CaughtUp(102_000, 102_000, new End(102_000, 5)));
 
         look(200_000, 5, 5);
-        assertThat(watch.of(0)).contains(new CaughtUp(200_000, 200_000));
+        assertThat(watch.of(0)).contains(new CaughtUp(200_000, 200_000, new End(200_000, 5)));
     }
 
     private void look(long time, long endOffset, long committedOffset) {
