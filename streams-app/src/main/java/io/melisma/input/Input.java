@@ -7,5 +7,8 @@ public sealed interface Input permits LyricsInput, PredictionInput, SentenceInpu
 
     Tags tags();
 
+    /** How many characters, ids or bytes it holds. */
+    long size();
+
     Input withTags(Tags tags);
 }

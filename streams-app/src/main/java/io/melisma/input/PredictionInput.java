@@ -24,6 +24,13 @@ public record PredictionInput(
     public static final String HEAD = "head";
 
     @Override
+    public long size() {
+        return (src == null ? 0L : src.length())
+                + (translation == null ? 0 : translation.length())
+                + (forms == null ? 0 : forms.size());
+    }
+
+    @Override
     public PredictionInput withTags(Tags newTags) {
         return new PredictionInput(id, index, src, forms, translation, layers, labelsDigest, newTags);
     }

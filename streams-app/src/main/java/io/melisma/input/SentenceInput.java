@@ -29,6 +29,17 @@ public record SentenceInput(
     }
 
     @Override
+    public long size() {
+        return (long) src.length()
+                + (tgt == null ? 0 : tgt.length())
+                + (words == null
+                        ? 0
+                        : words.stream()
+                                .mapToLong(word -> word.form().length() + 1)
+                                .sum());
+    }
+
+    @Override
     public SentenceInput withTags(Tags newTags) {
         return new SentenceInput(document, index, src, tgt, last, words, newTags);
     }

@@ -57,6 +57,11 @@ public record TuneInput(
     }
 
     @Override
+    public long size() {
+        return midi == null ? ids.length() : midi.length;
+    }
+
+    @Override
     public TuneInput withTags(Tags newTags) {
         return new TuneInput(id, ids, columns, midi, idsEncoded, isDrum, newTags);
     }

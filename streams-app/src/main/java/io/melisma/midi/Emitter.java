@@ -1,5 +1,6 @@
 package io.melisma.midi;
 
+import io.melisma.input.Effort;
 import io.melisma.midi.Bars.Bar;
 import io.melisma.midi.Token.Sort;
 import io.melisma.music.Encoding;
@@ -9,6 +10,7 @@ import io.melisma.music.Encoding.Scheme;
 final class Emitter {
     private static final int MAX_SILENT_BARS = 4;
     private static final int MAX_CODES = 1 << 24;
+    private static final int STEPS_PER_NOTE = 3;
     private static final int EMPTY = Sort.EMPTY.code();
 
     private final Scheme scheme;
@@ -16,13 +18,15 @@ final class Emitter {
     private final boolean instruments;
     private final int width;
     private final IntList out;
+    private final Effort effort;
 
     private int signature = EMPTY;
     private boolean barHasNotes;
     private int lastChord = EMPTY;
     private int lastTempo = EMPTY;
 
-    Emitter(Encoding encoding, int notes) {
+    Emitter(Encoding encoding, int notes, Effort effort) {
+        this.effort = effort;
         scheme = encoding.scheme();
         expressive = encoding.features().contains("velocity");
         instruments = encoding.features().contains("instrument");
@@ -52,6 +56,8 @@ final class Emitter {
         IntList entries = timeline.entries;
         int from = timeline.firstEntry[slot];
         int to = timeline.firstEntry[slot + 1];
+        // Bars that overlap write a slot many times, so a small file can give many ids.
+        effort.spend((long) STEPS_PER_NOTE * (to - from), "write its notes as ids");
         int beatCode = Sort.BEAT.code(beat);
         int chordCode = Sort.CHORD.code(chord);
         int tempoCode = Sort.TEMPO.code(tempo);

@@ -1,6 +1,7 @@
 package io.melisma.midi;
 
 import io.melisma.error.Rejection;
+import io.melisma.input.Effort;
 import io.melisma.music.Encoding;
 import io.melisma.music.MusicVocabulary;
 
@@ -31,7 +32,11 @@ public final class MidiTokenizer {
      * @param counts an empty one, which learns what became of the file's notes
      */
     public int[] tokenize(byte[] midi, NoteCounts counts) {
-        int[] ids = Transcription.codes(midi, encoding, rules, counts);
+        return tokenize(midi, counts, Effort.unlimited());
+    }
+
+    public int[] tokenize(byte[] midi, NoteCounts counts, Effort effort) {
+        int[] ids = Transcription.codes(midi, encoding, rules, counts, effort);
         for (int i = 0; i < ids.length; i++) {
             int id = idOfCode[ids[i]];
             if (id == MISSING) {

@@ -1,6 +1,7 @@
 package io.melisma.midi;
 
 import io.melisma.error.Rejection;
+import io.melisma.input.Effort;
 import io.melisma.midi.Bars.Bar;
 import io.melisma.midi.Instruments.Band;
 import io.melisma.midi.MidiFile.Signature;
@@ -17,6 +18,10 @@ final class Transcription {
     private Transcription() {}
 
     static int[] codes(byte[] midi, Encoding encoding, Rules rules, NoteCounts counts) {
+        return codes(midi, encoding, rules, counts, Effort.unlimited());
+    }
+
+    static int[] codes(byte[] midi, Encoding encoding, Rules rules, NoteCounts counts, Effort effort) {
         MidiFile file = MidiReader.read(midi, rules, counts);
         int resolution = rules.profile().resolution();
         if (file.ticksPerQuarter() < resolution) {
@@ -40,7 +45,7 @@ final class Transcription {
         List<Bar> bars = rules.keepAllNotes()
                 ? Bars.covering(timeline.lastNoteSlot(), signatures, grid)
                 : Bars.before(lastStart, signatures, grid);
-        Emitter emitter = new Emitter(encoding, timeline.entries.size());
+        Emitter emitter = new Emitter(encoding, timeline.entries.size(), effort);
         count(timeline, scan(bars, grid, timeline, emitter, rules.profile()), counts);
         return emitter.finish();
     }

@@ -2,6 +2,7 @@ package io.melisma.music;
 
 import io.melisma.error.Rejection;
 import io.melisma.error.Rejection.Reason;
+import io.melisma.input.Effort;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -93,6 +94,10 @@ public final class TrainedIds {
     }
 
     public Expanded expand(int[] ids) {
+        return expand(ids, Effort.unlimited());
+    }
+
+    public Expanded expand(int[] ids, Effort effort) {
         long length = 0;
         for (int step = 0; step < ids.length; step++) {
             if (ids[step] < 0 || ids[step] >= pieces.size()) {
@@ -110,6 +115,7 @@ public final class TrainedIds {
                     "its trained ids stand for %d tokens, and the most is %d. Split the tune."
                             .formatted(length, MAX_BASE_IDS));
         }
+        effort.spend(length / 2, "unfold its trained ids");
         int[] base = new int[(int) length];
         BitSet starts = new BitSet(base.length);
         int next = 0;

@@ -2,15 +2,17 @@ package io.melisma.partition;
 
 import io.melisma.batch.Store;
 import io.melisma.error.Rejection;
+import io.melisma.input.Effort;
 import io.melisma.input.Input;
+import io.melisma.input.RecordName;
 import io.melisma.input.Word;
 import io.melisma.pipeline.Annotation;
+import io.melisma.pipeline.AnnotationKind;
 import io.melisma.pipeline.Origin;
 import io.melisma.pipeline.StampedAnnotation;
 import io.melisma.settings.Units;
 import io.melisma.status.FlushRequest;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends all of a record's annotations or none. It holds nothing back, so its only state is its counts. */
@@ -24,8 +26,8 @@ final class AnnotationWorker<I extends Input> implements Worker {
     private final int number;
     private final JobOutput output;
     private final Observer observer;
-    private final Function<I, List<Annotation>> stage;
     private final Ledger ledger;
+    private AnnotationKind.Step<I> stage;
 
     AnnotationWorker(AnnotationPlan<I> plan, int number, Store store, JobOutput output, Observer observer) {
         this.plan = plan;
@@ -38,9 +40,14 @@ final class AnnotationWorker<I extends Input> implements Worker {
 
     @Override
     public void accept(Input record, long offset, long now) {
-        List<Annotation> annotations = stage.apply(plan.kind().inputClass().cast(record));
         Origin origin = new Origin(record.id(), record.tags().source(), number, offset);
-        checkSize(origin, annotations);
+        List<Annotation> annotations;
+        try {
+            annotations = annotate(plan.kind().inputClass().cast(record));
+            checkSize(origin, annotations);
+        } catch (Rejection rejection) {
+            throw RecordName.of(record).on(rejection);
+        }
         for (Annotation annotation : annotations) {
             output.send(
                     new StampedAnnotation(output.stamp(), origin, record.tags().epoch(), annotation));
@@ -63,18 +70,33 @@ final class AnnotationWorker<I extends Input> implements Worker {
         ledger.save();
     }
 
+    private List<Annotation> annotate(I input) {
+        try (Effort effort = Effort.within(plan.rules().limits().recordBytes())) {
+            try {
+                effort.read(input);
+                return stage.apply(input, effort, words -> checkOne(HEADER_BYTES + (long) WORD_BYTES * words));
+            } finally {
+                stage = effort.wasLarge() ? plan.loaded().newStage() : stage;
+            }
+        }
+    }
+
     /** One record over the producer's limit would stop the pipeline for good. */
-    private void checkSize(Origin origin, List<Annotation> annotations) {
+    private void checkOne(long bytes) {
         long largest = plan.rules().batch().bytes();
+        if (bytes > largest) {
+            throw new Rejection(
+                    Rejection.Reason.ROW_TOO_LONG,
+                    "its annotation may need %s, but batch.bytes allows %s. Raise that, or send shorter sentences."
+                            .formatted(Units.formatBytes(bytes), Units.formatBytes(largest)));
+        }
+    }
+
+    private void checkSize(Origin origin, List<Annotation> annotations) {
         long total = 0;
         for (Annotation annotation : annotations) {
             long bytes = HEADER_BYTES + bound(origin.id()) + bound(origin.source()) + bound(annotation);
-            if (bytes > largest) {
-                throw new Rejection(
-                        Rejection.Reason.ROW_TOO_LONG,
-                        "its annotation may need %s, but batch.bytes allows %s. Raise that, or send shorter sentences."
-                                .formatted(Units.formatBytes(bytes), Units.formatBytes(largest)));
-            }
+            checkOne(bytes);
             total += bytes;
         }
         long limit = plan.rules().limits().outputBytes();

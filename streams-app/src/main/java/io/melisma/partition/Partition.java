@@ -4,7 +4,9 @@ import io.melisma.batch.OpenDocuments;
 import io.melisma.batch.Pool;
 import io.melisma.batch.Store;
 import io.melisma.error.Rejection;
+import io.melisma.input.Effort;
 import io.melisma.input.Input;
+import io.melisma.input.RecordName;
 import io.melisma.input.SentenceInput;
 import io.melisma.input.Split;
 import io.melisma.pipeline.Arrival;
@@ -33,10 +35,11 @@ public final class Partition<I extends Input> implements Worker {
     private final Plan<I> plan;
     private final int number;
     private final Observer observer;
-    private final Stage<I> stage;
+
     private final Ledger ledger;
     private final Pool pool;
     private final @Nullable DocumentCloser closer;
+    private Stage<I> stage;
     private long lastAdded;
     private long nextOffset;
     private long reportedRows;
@@ -85,14 +88,13 @@ public final class Partition<I extends Input> implements Worker {
         pool.setTime(now);
         List<Piece> pieces;
         try {
-            pieces = stage.accept(input, arrival, context);
+            pieces = runStage(input, context);
             pieces.forEach(this::checkSize);
         } catch (Rejection rejection) {
             if (closer != null && input instanceof SentenceInput sentence && sentence.last()) {
                 closer.end(context.openWindow());
             }
-            String name = Objects.requireNonNullElse(origin.source(), origin.id());
-            throw new Rejection(rejection.reason(), name + ": " + rejection.getMessage());
+            throw new RecordName(origin.id(), origin.source()).on(rejection);
         }
         ledger.claim();
         context.counts.forEach(Runnable::run);
@@ -142,6 +144,18 @@ public final class Partition<I extends Input> implements Worker {
     @Override
     public void close() {
         report(0, 0);
+    }
+
+    /** A stage's buffers stay as large as its largest record, and every partition has a stage. */
+    private List<Piece> runStage(I input, Context context) {
+        try (Effort effort = context.effort) {
+            try {
+                effort.read(input);
+                return stage.accept(input, context.arrival, context);
+            } finally {
+                stage = effort.wasLarge() ? plan.pipeline().newStage() : stage;
+            }
+        }
     }
 
     private void advanceFlushes() {
@@ -199,6 +213,7 @@ public final class Partition<I extends Input> implements Worker {
 
     /** Holds back a stage's counts until its rows are known to fit. */
     private final class Context implements StageContext {
+        private final Effort effort = Effort.within(plan.rules().limits().recordBytes());
         private final Arrival arrival;
         private final long now;
         private final List<Runnable> counts = new ArrayList<>(0);
@@ -238,6 +253,11 @@ public final class Partition<I extends Input> implements Worker {
         @Override
         public void cached(int lookups, int misses) {
             observer.cached(lookups, misses);
+        }
+
+        @Override
+        public Effort effort() {
+            return effort;
         }
 
         @Override

@@ -1,19 +1,29 @@
 package io.melisma.pipeline;
 
+import io.melisma.input.Effort;
 import io.melisma.input.Input;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.IntConsumer;
 
 /** A kind that answers each record at once, with annotations. It has no pool and no splits. */
 public non-sealed interface AnnotationKind<I extends Input> extends Kind<I> {
     /** Reads the vocabularies. */
     Loaded<I> load();
 
+    interface Step<I extends Input> {
+        /**
+         * A bad record raises a {@code Rejection}.
+         *
+         * @param wordCheck is told how many words an annotation will have before they are made, and may refuse them
+         */
+        List<Annotation> apply(I input, Effort effort, IntConsumer wordCheck);
+    }
+
     /** One instance serves every stream thread. */
     interface Loaded<I extends Input> {
-        /** A function for one partition, and so for one thread at a time. A bad record raises a {@code Rejection}. */
-        Function<I, List<Annotation>> newStage();
+        /** For one partition, and so for one thread at a time. */
+        Step<I> newStage();
 
         /** As {@link Pipeline#describe}. */
         void describe(Fingerprint fingerprint);

@@ -1,5 +1,7 @@
 package io.melisma.pipeline;
 
+import io.melisma.input.Effort;
+
 /** What a stage may ask and tell while it handles one record. */
 public interface StageContext {
     /** The record yields no rows, as its kind prescribes. The reason is a fixed name, such as {@code short_song}. */
@@ -16,6 +18,11 @@ public interface StageContext {
 
     /** Feeds the hit rate of the cache of subwords. */
     default void cached(int lookups, int misses) {}
+
+    /** What the record may still cost. A stage pays before it changes the open window. */
+    default Effort effort() {
+        return Effort.unlimited();
+    }
 
     /** Whether a row with these extents (see {@link Layout#extents}) fits in a batch of its own. */
     boolean fits(int[] extents);

@@ -1,12 +1,18 @@
 package io.melisma.text;
 
+import io.melisma.input.Effort;
+import java.nio.CharBuffer;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /**
  * Lays out one sentence's subwords, each with its column: 0 for the start, i for the i-th word, and one more than the
  * last word for the end. Its buffers are reused, so it serves one thread.
  */
 public final class Aligner {
+    private static final int STEPS_PER_WORD = 12;
+    private static final String TASK = "tokenize its words";
+
     private final WordEncoder encoder;
     private final int[] start;
     private final int[] end;
@@ -27,11 +33,67 @@ public final class Aligner {
 
     /** Takes a new sentence, and returns its misses of the cache. Call {@link #layOut} before reading the result. */
     public int encode(Words sentence) {
+        return encode(sentence, Integer.MAX_VALUE, word -> false, Effort.unlimited());
+    }
+
+    /**
+     * The same, but of a long sentence it takes only the first {@link #words}, once it is sure that no more fit in a row
+     * of {@code maxLength} ids.
+     */
+    public int encode(Words sentence, int maxLength, IntPredicate isSeparator, Effort effort) {
         words = sentence.count();
         if (words > byWord.length) {
             byWord = new int[2 * words][];
         }
-        return encoder.encode(sentence, byWord);
+        if (words > 0 && sentence.end(words - 1) > TokenizerLoad.SLICE) {
+            return encodeLong(sentence, maxLength - start.length - end.length, isSeparator, effort);
+        }
+        int misses = encoder.encode(sentence, byWord);
+        separate(0, words, isSeparator);
+        return misses;
+    }
+
+    /** How many of the sentence's words were encoded. */
+    public int words() {
+        return words;
+    }
+
+    /** A word costs the same whether or not it is cached, so that no record's fate depends on those before it. */
+    private int encodeLong(Words sentence, int room, IntPredicate isSeparator, Effort effort) {
+        effort.spend((long) sentence.count() * STEPS_PER_WORD, TASK);
+        encoder.lookUp(sentence, byWord);
+        CharBuffer text = CharBuffer.wrap(sentence.chars());
+        int misses = 0;
+        long subwords = 0;
+        for (words = 0; words < sentence.count() && subwords <= room; ) {
+            int from = words;
+            int to = from + 1;
+            while (to < sentence.count() && sentence.end(to) - sentence.start(from) <= TokenizerLoad.SLICE) {
+                to++;
+            }
+            long bytes = TokenizerLoad.bytes(text, sentence.start(from), sentence.end(to - 1));
+            if (TokenizerLoad.isLong(bytes, sentence.end(to - 1) - sentence.start(from))
+                    && !TokenizerLoad.admits(encoder.tokenizer(), sentence.form(from), room - subwords, effort)) {
+                break;
+            }
+            effort.spend(bytes, TASK);
+            misses += encoder.complete(sentence, byWord, from, to);
+            separate(from, to, isSeparator);
+            long before = subwords;
+            while (words < to) {
+                subwords += byWord[words++].length;
+            }
+            effort.spend((subwords - before) * TokenizerLoad.STEPS_PER_SUBWORD, TASK);
+        }
+        return misses;
+    }
+
+    private void separate(int from, int to, IntPredicate isSeparator) {
+        for (int word = from; word < to; word++) {
+            if (isSeparator.test(word)) {
+                makeSeparator(word);
+            }
+        }
     }
 
     /** Gives a word the tokenizer's separator in place of its own subwords. */

@@ -12,6 +12,9 @@ public final class WordEncoder {
 
     private static final int[] MISSING = {};
 
+    /** A word with more subwords is rare, and a cache full of such words would fill the heap. */
+    private static final int MOST_CACHED_SUBWORDS = 32;
+
     private final SubwordTokenizer tokenizer;
     private final WordCache cache;
     private final int[] marker;
@@ -31,22 +34,31 @@ public final class WordEncoder {
      * are shared, and must not be changed.
      */
     int encode(Words words, int[][] ids) {
+        lookUp(words, ids);
+        return complete(words, ids, 0, words.count());
+    }
+
+    /** The first half of {@link #encode}: the words that the cache has. */
+    void lookUp(Words words, int[][] ids) {
         cache.getAll(words, ids, MISSING);
+    }
+
+    /** The second half, for some of the words. */
+    int complete(Words words, int[][] ids, int from, int to) {
         int misses = 0;
-        for (int word = 0; word < words.count(); word++) {
+        for (int word = from; word < to; word++) {
             misses += ids[word].length == 0 ? 1 : 0;
         }
         if (misses > 0) {
-            encodeMissing(words, ids, misses);
+            encodeMissing(words, ids, from, misses);
         }
         return misses;
     }
 
-    private void encodeMissing(Words words, int[][] ids, int misses) {
+    private void encodeMissing(Words words, int[][] ids, int from, int misses) {
         int[] missing = new int[misses];
         String[] texts = new String[misses];
-        int miss = 0;
-        for (int word = 0; word < words.count(); word++) {
+        for (int word = from, miss = 0; miss < misses; word++) {
             if (ids[word].length == 0) {
                 missing[miss] = word;
                 texts[miss++] = MARKER + (words.hasGap(word) ? " " : "") + words.form(word);
@@ -55,7 +67,9 @@ public final class WordEncoder {
         int[][] marked = tokenizer.encode(texts);
         for (int i = 0; i < misses; i++) {
             ids[missing[i]] = withoutMarker(texts[i], marked[i]);
-            cache.put(words, missing[i], ids[missing[i]]);
+            if (ids[missing[i]].length <= MOST_CACHED_SUBWORDS) {
+                cache.put(words, missing[i], ids[missing[i]]);
+            }
         }
     }
 

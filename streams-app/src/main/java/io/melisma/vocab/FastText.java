@@ -5,11 +5,19 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Set;
 
 /** fastText's vector for any text: the mean over its words of the mean of each word's row and its n-grams' rows. */
 final class FastText {
     private static final int CACHED_BYTES = 32 << 20;
     private static final int BYTES_PER_ENTRY = 200;
+
+    // Prices, in the steps of an Effort. Reading a word of the usual length is part of writing its row.
+    private static final int STEPS_PER_MISS = 15;
+    private static final int VALUES_PER_STEP = 100;
+    private static final int VALUES_TO_FIND_A_ROW = 50;
+    private static final int USUAL_CHARS = 32;
+    private static final int CHARS_READ_PER_STEP = 4;
 
     private final FastTextFile model;
     private final LoadingCache<String, ByteBuffer> recent;
@@ -25,6 +33,21 @@ final class FastText {
 
     FastTextFile model() {
         return model;
+    }
+
+    /**
+     * What a record's next word costs, given its words so far. The vector is worked out once, or for each of the word's
+     * rows if the record has more different words than the cache holds.
+     */
+    long steps(String word, int rows, Set<String> seen) {
+        long reading = (long) Math.max(0, word.length() - USUAL_CHARS) * rows / CHARS_READ_PER_STEP;
+        if (!seen.add(word)) {
+            return reading;
+        }
+        long ngrams = (long) word.length() * Math.max(0, model.longest - model.shortest + 1);
+        long miss = STEPS_PER_MISS + ngrams * (model.dim() + VALUES_TO_FIND_A_ROW) / VALUES_PER_STEP;
+        boolean cached = seen.size() <= CACHED_BYTES / (BYTES_PER_ENTRY + model.dim() * Float.BYTES);
+        return reading + miss * (cached ? 1 : rows);
     }
 
     void copy(String text, ByteBuffer into, int at) {

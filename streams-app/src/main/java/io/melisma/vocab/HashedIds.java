@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * The ids of Keras's {@code hashing_trick} with MD5: from 1 to one below the size, and never unknown. An instance
@@ -16,7 +17,8 @@ public final class HashedIds implements SliceIds {
     private final int size;
     private final MessageDigest md5;
     private final int[] ids = new int[CACHED_TOKENS];
-    private SliceTable cache = new SliceTable();
+    private final long salt = ThreadLocalRandom.current().nextLong();
+    private SliceTable cache = new SliceTable(salt);
 
     public HashedIds(int size) {
         if (size < 2) {
@@ -33,7 +35,7 @@ public final class HashedIds implements SliceIds {
     @Override
     public int id(char[] text, int start, int end) {
         if (cache.size() == CACHED_TOKENS || cache.totalChars() > CACHED_CHARS) {
-            cache = new SliceTable();
+            cache = new SliceTable(salt);
         }
         int known = cache.size();
         int number = cache.add(text, start, end);

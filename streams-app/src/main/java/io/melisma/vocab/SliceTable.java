@@ -9,12 +9,23 @@ import java.util.Arrays;
  */
 final class SliceTable {
     static final int ABSENT = -1;
+    private static final long NO_SALT = 1;
 
     // Open addressing, at most half full. A slot holds the hash in its upper half and the number plus 1 in its lower.
     private long[] slots = new long[64];
     private int[] starts = new int[32];
     private char[] pool = new char[256];
     private int size;
+    private final long salt;
+
+    SliceTable() {
+        this(NO_SALT);
+    }
+
+    /** Without a salt that they cannot know, records could bring words that all seek the same slot. */
+    SliceTable(long salt) {
+        this.salt = salt;
+    }
 
     int size() {
         return size;
@@ -30,12 +41,12 @@ final class SliceTable {
 
     /** The slice's number, or {@link #ABSENT}. */
     int find(char[] text, int start, int end) {
-        return (int) slots[locate(hash(text, start, end), text, start, end)] - 1;
+        return (int) slots[locate(hash(salt, text, start, end), text, start, end)] - 1;
     }
 
     /** The slice's number, which is the former size if the slice is new. */
     int add(char[] text, int start, int end) {
-        int hash = hash(text, start, end);
+        int hash = hash(salt, text, start, end);
         int slot = locate(hash, text, start, end);
         if (slots[slot] != 0) {
             return (int) slots[slot] - 1;
@@ -114,7 +125,11 @@ final class SliceTable {
 
     /** Cached tables are laid out by this hash. */
     static int hash(char[] text, int start, int end) {
-        long hash = 1;
+        return hash(NO_SALT, text, start, end);
+    }
+
+    private static int hash(long salt, char[] text, int start, int end) {
+        long hash = salt;
         for (int at = start; at < end; at++) {
             hash = (hash + text[at]) * 0x9E3779B97F4A7C15L;
         }

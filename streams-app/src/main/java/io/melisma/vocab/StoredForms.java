@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Words as a piece stores them: each in UTF-8 and then a byte that UTF-8 never has, so two arrays can be joined as they are. */
 public final class StoredForms {
@@ -15,11 +16,15 @@ public final class StoredForms {
     private StoredForms() {}
 
     public static PackedInts pack(List<String> forms) {
+        return pack(forms.stream());
+    }
+
+    static PackedInts pack(Stream<String> forms) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        for (String form : forms) {
+        forms.forEachOrdered(form -> {
             bytes.writeBytes(form.getBytes(StandardCharsets.UTF_8));
             bytes.write(END);
-        }
+        });
         return PackedInts.view(DType.UINT8, bytes.toByteArray(), 0, bytes.size());
     }
 

@@ -1,9 +1,13 @@
 package io.melisma.vocab;
 
+import io.melisma.input.Effort;
 import io.melisma.tensor.PackedInts;
 import io.melisma.tensor.Tensor;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * How a vocabulary's vectors reach a batch, which decides what a piece must store. Each {@code fill} writes vectors one
@@ -41,6 +45,13 @@ public sealed interface WordVectors {
 
         ByForm(FastText text) {
             this.text = text;
+        }
+
+        /** Packs the words for a piece, and pays now for their vectors. A word is in up to {@code rows} rows. */
+        public PackedInts store(Stream<String> forms, int rows, Effort effort) {
+            Set<String> seen = new HashSet<>();
+            return StoredForms.pack(
+                    forms.peek(form -> effort.spend(text.steps(form, rows, seen), "make the vectors of its words")));
         }
 
         public void fill(List<String> forms, Tensor into, int first) {

@@ -5,6 +5,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.apache.avro.Schema;
 
@@ -14,6 +15,8 @@ import org.apache.avro.Schema;
  */
 final class AvroCursor {
     private static final int MAX_DEPTH = 100;
+    private static final int FEWEST_CHARS = 4_000_000;
+    private static final int CHARS_OF_A_WORD = 8;
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final byte[] bytes;
@@ -22,6 +25,9 @@ final class AvroCursor {
     /** Nulls and empty records take no bytes, so running out of bytes does not end every loop. */
     private long skipsLeft;
 
+    /** One byte can be a whole word of a list, or an enum's symbol of any length. */
+    private long charsLeft;
+
     AvroCursor(byte[] bytes, int offset) {
         if (offset > bytes.length) {
             throw undecodable("it ends before its body starts");
@@ -29,6 +35,7 @@ final class AvroCursor {
         this.bytes = bytes;
         this.position = offset;
         this.skipsLeft = 100_000 + 16L * bytes.length;
+        this.charsLeft = Math.max(FEWEST_CHARS, bytes.length);
     }
 
     static Rejection undecodable(String problem) {
@@ -144,10 +151,29 @@ final class AvroCursor {
     /** Reads a value for which {@link #isText} holds. */
     String readText(Schema type, String subject) {
         if (type.getType() == Schema.Type.ENUM) {
-            return type.getEnumSymbols().get(choice(type.getEnumSymbols().size()));
+            String symbol =
+                    type.getEnumSymbols().get(choice(type.getEnumSymbols().size()));
+            unfold(symbol.length());
+            return symbol;
         }
         int start = take(readLong());
         return Utf8.decode(bytes, start, position - start, subject);
+    }
+
+    /** The same for a message: bad bytes are replaced, and at most {@code most} are read. */
+    String readTextLeniently(Schema type, int most) {
+        if (type.getType() == Schema.Type.ENUM) {
+            return readText(type, "a name");
+        }
+        int start = take(readLong());
+        return new String(bytes, start, Math.min(most, position - start), StandardCharsets.UTF_8);
+    }
+
+    /** Like {@link #readBlock}, where each item becomes an object. */
+    int readWordBlock() {
+        int count = readBlock();
+        unfold((long) CHARS_OF_A_WORD * count);
+        return count;
     }
 
     /** The size of an array's next block, where each item takes a byte or more; 0 ends the array. */
@@ -201,6 +227,17 @@ final class AvroCursor {
                 }
                 skip(keyed ? type.getValueType() : type.getElementType(), depth);
             }
+        }
+    }
+
+    private void unfold(long chars) {
+        charsLeft -= chars;
+        if (charsLeft < 0) {
+            int most = Math.max(FEWEST_CHARS, bytes.length);
+            throw new Rejection(
+                    Rejection.Reason.RECORD_TOO_LARGE,
+                    "it lists more than %d words, or its enums spell more than %d characters. Split the record."
+                            .formatted(most / CHARS_OF_A_WORD, most));
         }
     }
 

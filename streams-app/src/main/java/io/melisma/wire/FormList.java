@@ -12,7 +12,7 @@ import org.apache.avro.Schema;
 record FormList(List<String> forms) {
     static FormList read(Schema items, AvroCursor in) {
         FormList list = new FormList(new ArrayList<>());
-        for (int count = in.readBlock(); count > 0; count = in.readBlock()) {
+        for (int count = in.readWordBlock(); count > 0; count = in.readWordBlock()) {
             for (int i = 0; i < count; i++) {
                 Schema type = in.resolve(items);
                 if (!AvroCursor.isText(type)) {

@@ -26,7 +26,7 @@ final class WordRecords {
 
     static WordRecords read(Schema items, AvroCursor in) {
         WordRecords records = new WordRecords();
-        for (int count = in.readBlock(); count > 0; count = in.readBlock()) {
+        for (int count = in.readWordBlock(); count > 0; count = in.readWordBlock()) {
             for (int i = 0; i < count; i++) {
                 records.readOne(in.resolve(items), in);
             }

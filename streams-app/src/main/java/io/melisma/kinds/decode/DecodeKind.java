@@ -4,7 +4,6 @@ import io.melisma.input.InputType;
 import io.melisma.input.PredictionInput;
 import io.melisma.labels.LabelFile;
 import io.melisma.labels.LabelState;
-import io.melisma.pipeline.Annotation;
 import io.melisma.pipeline.AnnotationKind;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.pipeline.Fit;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** Predictions in, annotations out. */
 public final class DecodeKind implements AnnotationKind<PredictionInput> {
@@ -77,7 +75,7 @@ public final class DecodeKind implements AnnotationKind<PredictionInput> {
 
     private record Tables(Optional<LabelState> labels, WordSplit split) implements Loaded<PredictionInput> {
         @Override
-        public Function<PredictionInput, List<Annotation>> newStage() {
+        public Step<PredictionInput> newStage() {
             return new Decoder(labels.orElse(null), split)::decode;
         }
 

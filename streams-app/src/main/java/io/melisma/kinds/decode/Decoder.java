@@ -1,6 +1,7 @@
 package io.melisma.kinds.decode;
 
 import io.melisma.error.Rejection;
+import io.melisma.input.Effort;
 import io.melisma.input.PredictionInput;
 import io.melisma.input.Word;
 import io.melisma.labels.LabelState;
@@ -12,6 +13,7 @@ import io.melisma.text.Docifier;
 import io.melisma.text.WordSplit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes one prediction at a time. Row i belongs to word i, and rows after the last word are padding. */
@@ -26,12 +28,12 @@ final class Decoder {
         this.forms = new Forms(split);
     }
 
-    List<Annotation> decode(PredictionInput prediction) {
+    List<Annotation> decode(PredictionInput prediction, Effort effort, IntConsumer wordCheck) {
         String translation = prediction.translation();
         if (translation != null) {
             return sentences(prediction.index(), translation);
         }
-        List<Word> plain = forms.of(prediction);
+        List<Word> plain = forms.of(prediction, effort, wordCheck);
         check(prediction, plain.size());
         Tensor heads = prediction.layers().get(PredictionInput.HEAD);
         List<Word> words = new ArrayList<>(plain.size());

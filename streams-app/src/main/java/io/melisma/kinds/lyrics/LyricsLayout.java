@@ -30,6 +30,11 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
     }
 
     @Override
+    public int rowsOfAnId() {
+        return cut.width() + 1;
+    }
+
+    @Override
     public PackedInts stored(int[] ids, int length) {
         return PackedInts.pack(idType(), ids, length);
     }

@@ -17,13 +17,21 @@ import java.util.Map;
 
 /** Turns each song into one piece, or into a counted drop if it has no rows. */
 record LyricsPipeline(SongTokenizer tokenizer, SongLayout layout, TensorForm form) implements Pipeline<LyricsInput> {
+    private static final int STEPS_TO_PACK_A_ROW = 40;
+
     @Override
     public Stage<LyricsInput> newStage() {
         SongEncoder encoder = tokenizer.newEncoder();
         return (song, arrival, context) -> {
-            int length = encoder.encode(song.text());
+            int length = encoder.encode(song.text(), context.effort());
             int rows = layout.rows(length);
-            List<PackedInts> arrays = new ArrayList<>(rows == 0 ? List.of() : encoder.besideIds(song.id()));
+            if (layout.packing().isPresent()) {
+                context.effort().spend((long) rows * STEPS_TO_PACK_A_ROW, "pack so many short rows");
+            }
+            List<PackedInts> arrays = new ArrayList<>(
+                    rows == 0
+                            ? List.of()
+                            : encoder.besideIds(song.id(), Math.min(rows, layout.rowsOfAnId()), context.effort()));
             context.tokens(encoder.tokens(), encoder.unknown());
             if (rows == 0) {
                 context.dropped("short_song");

@@ -45,6 +45,11 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
     }
 
     @Override
+    public int rowsOfAnId() {
+        return 2;
+    }
+
+    @Override
     public PackedInts stored(int[] ids, int length) {
         int[] ended = Arrays.copyOf(ids, length + 1);
         ended[length] = tokenizer.endId().orElseThrow();

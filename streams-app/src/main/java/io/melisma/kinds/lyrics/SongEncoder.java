@@ -1,5 +1,6 @@
 package io.melisma.kinds.lyrics;
 
+import io.melisma.input.Effort;
 import io.melisma.tensor.PackedInts;
 import java.util.List;
 
@@ -7,6 +8,11 @@ import java.util.List;
 interface SongEncoder {
     /** Returns the number of ids. */
     int encode(String text);
+
+    /** The same for a record of a stream. Only work that can outgrow the text is paid for. */
+    default int encode(String text, Effort effort) {
+        return encode(text);
+    }
 
     /** Starts with the latest song's ids. */
     int[] ids();
@@ -17,7 +23,7 @@ interface SongEncoder {
     int unknown();
 
     /** What must be stored of the latest song to give its vectors. It may raise a {@code Rejection}. */
-    default List<PackedInts> besideIds(String songId) {
+    default List<PackedInts> besideIds(String songId, int rowsOfAnId, Effort effort) {
         return List.of();
     }
 }

@@ -12,6 +12,9 @@ interface SongLayout extends Layout {
     /** How many rows, or fragments of rows, a song of this many ids gives. */
     int rows(int length);
 
+    /** The most rows that hold one of a song's ids. */
+    int rowsOfAnId();
+
     /** What is stored of a song that gives rows. */
     PackedInts stored(int[] ids, int length);
 

@@ -1,6 +1,7 @@
 package io.melisma.kinds.lyrics;
 
 import io.melisma.error.Rejection;
+import io.melisma.input.Effort;
 import io.melisma.pipeline.TensorSpec;
 import io.melisma.tensor.DType;
 import io.melisma.tensor.PackedInts;
@@ -33,11 +34,10 @@ record SongVectors(WordVectors source) {
     }
 
     /** The arrays to store after the ids of the song that {@code splitter} has just cut. */
-    List<PackedInts> stored(String songId, KerasSplitter splitter, int words) {
-        if (source instanceof WordVectors.ByForm) {
+    List<PackedInts> stored(String songId, KerasSplitter splitter, int words, int rowsOfAnId, Effort effort) {
+        if (source instanceof WordVectors.ByForm model) {
             Stream<String> forms = IntStream.range(0, words).mapToObj(splitter::token);
-            PackedInts packed =
-                    StoredForms.pack(Stream.concat(forms, Stream.of(END)).toList());
+            PackedInts packed = model.store(Stream.concat(forms, Stream.of(END)), rowsOfAnId, effort);
             return List.of(packed, StoredForms.starts(packed));
         }
         if (source instanceof WordVectors.ByRecord files) {

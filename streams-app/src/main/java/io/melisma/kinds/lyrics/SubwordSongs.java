@@ -1,7 +1,9 @@
 package io.melisma.kinds.lyrics;
 
+import io.melisma.input.Effort;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.text.SubwordTokenizer;
+import io.melisma.text.TextEncoder;
 import io.melisma.vocab.TokenTable;
 import java.util.Arrays;
 import java.util.Map;
@@ -77,7 +79,12 @@ record SubwordSongs(SubwordTokenizer tokenizer) implements SongTokenizer {
 
         @Override
         public int encode(String text) {
-            ids = tokenizer.encode(text)[0];
+            return encode(text, Effort.unlimited());
+        }
+
+        @Override
+        public int encode(String text, Effort effort) {
+            ids = TextEncoder.encode(tokenizer, text, effort);
             return ids.length;
         }
 

@@ -1,6 +1,7 @@
 package io.melisma.kinds.lyrics;
 
 import io.melisma.error.Failure;
+import io.melisma.input.Effort;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.tensor.PackedInts;
 import io.melisma.text.KerasRules;
@@ -134,9 +135,9 @@ record WordSongs(KerasRules rules, Vocabulary vocabulary) implements SongTokeniz
         }
 
         @Override
-        public List<PackedInts> besideIds(String songId) {
+        public List<PackedInts> besideIds(String songId, int rowsOfAnId, Effort effort) {
             return vectors()
-                    .map(vectors -> vectors.stored(songId, splitter, words))
+                    .map(vectors -> vectors.stored(songId, splitter, words, rowsOfAnId, effort))
                     .orElse(List.of());
         }
     }

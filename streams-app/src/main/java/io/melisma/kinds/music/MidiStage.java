@@ -19,7 +19,7 @@ record MidiStage(MidiTokenizer tokenizer, Stage<TuneInput> next) implements Stag
             return next.accept(tune, arrival, context);
         }
         NoteCounts counts = new NoteCounts();
-        int[] ids = tokenizer.tokenize(midi, counts);
+        int[] ids = tokenizer.tokenize(midi, counts, context.effort());
         counts.byFate().forEach(context::notes);
         return next.accept(new TuneInput(tune.id(), ids, OptionalInt.empty(), tune.tags()), arrival, context);
     }

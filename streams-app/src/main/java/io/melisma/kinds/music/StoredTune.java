@@ -1,5 +1,6 @@
 package io.melisma.kinds.music;
 
+import io.melisma.input.Effort;
 import io.melisma.kinds.music.Variants.Variant;
 import io.melisma.pipeline.Arrival;
 import io.melisma.pipeline.Piece;
@@ -43,13 +44,21 @@ record StoredTune(Piece piece) {
     }
 
     static final class Builder {
+        private static final int STEPS_PER_ROW = 3;
+
+        private final Effort effort;
         private final IntStream.Builder offsets = IntStream.builder();
         private boolean hasOffsets;
         private final IntStream.Builder positions = IntStream.builder();
         private final IntStream.Builder shifts = IntStream.builder();
         private final IntStream.Builder drums = IntStream.builder();
 
+        Builder(Effort effort) {
+            this.effort = effort;
+        }
+
         void addRow(int position, Variant variant, boolean startsInDrums) {
+            effort.spend(STEPS_PER_ROW, "draw so many short rows");
             positions.add(position);
             shifts.add(variant.shift());
             offsets.add(variant.velocityOffset());

@@ -2,6 +2,7 @@ package io.melisma.kinds.music;
 
 import io.melisma.error.Rejection;
 import io.melisma.error.Rejection.Reason;
+import io.melisma.input.Effort;
 import io.melisma.input.Split;
 import io.melisma.input.TuneInput;
 import io.melisma.kinds.music.MusicSettings.Transpose;
@@ -28,6 +29,8 @@ import java.util.function.Supplier;
  * whole tune, and each version of it is encoded, cut into windows and stored as a piece of its own.
  */
 final class TrainedStage implements Stage<TuneInput> {
+    private static final int STEPS_TO_HOLD_AN_ID = 2;
+
     private final TuneIds tuneIds;
     private final TrainedIds trained;
     private final DType idType;
@@ -56,19 +59,21 @@ final class TrainedStage implements Stage<TuneInput> {
 
     @Override
     public List<Piece> accept(TuneInput tune, Arrival arrival, StageContext context) {
-        TrainedIds.Expanded base = expand(tune);
+        Effort effort = context.effort();
+        TrainedIds.Expanded base = expand(tune, effort);
         Draws draws = Draws.of(seed, tune.id(), arrival.epoch());
         boolean training = arrival.split() == Split.TRAIN;
         List<Variant> variants = training && transpose.isPresent()
                 ? new Variants(transpose.get(), draws).at(0, allowedShifts(tune, base.ids()))
                 : List.of(Variant.NONE);
+        effort.spend(base.ids().length * (STEPS_TO_HOLD_AN_ID + (long) variants.size()), "encode its ids in each key");
         List<Piece> pieces = new ArrayList<>();
         for (Variant variant : variants) {
             int[] ids = trained.encode(moved(base.ids(), variant), base.wordStarts());
             int[] positions = training
                     ? windows.forTraining(ids.length, windows.hops(draws.named("hop " + variant.shift())))
                     : windows.forValidation(ids.length);
-            StoredTune.Builder rows = new StoredTune.Builder();
+            StoredTune.Builder rows = new StoredTune.Builder(effort);
             for (int position : positions) {
                 rows.addRow(position, variant, false);
             }
@@ -77,9 +82,9 @@ final class TrainedStage implements Stage<TuneInput> {
         return pieces;
     }
 
-    private TrainedIds.Expanded expand(TuneInput tune) {
+    private TrainedIds.Expanded expand(TuneInput tune, Effort effort) {
         if (tune.idsEncoded()) {
-            return tuneIds.expand(tune);
+            return tuneIds.expand(tune, effort);
         }
         int[] ids = tuneIds.of(tune).toArray();
         return new TrainedIds.Expanded(

@@ -2,6 +2,7 @@ package io.melisma.kinds.music;
 
 import io.melisma.error.Rejection;
 import io.melisma.error.Rejection.Reason;
+import io.melisma.input.Effort;
 import io.melisma.input.TuneInput;
 import io.melisma.music.MidiTokFormat;
 import io.melisma.music.MusicVocabulary;
@@ -31,8 +32,12 @@ public final class TuneIds {
 
     /** Trained ids are expanded. */
     public PackedInts of(TuneInput tune) {
+        return of(tune, Effort.unlimited());
+    }
+
+    PackedInts of(TuneInput tune, Effort effort) {
         if (tune.idsEncoded()) {
-            int[] ids = expand(tune).ids();
+            int[] ids = expand(tune, effort).ids();
             return PackedInts.pack(idType, ids, ids.length);
         }
         checkShape(tune);
@@ -44,7 +49,7 @@ public final class TuneIds {
         return ids;
     }
 
-    TrainedIds.Expanded expand(TuneInput tune) {
+    TrainedIds.Expanded expand(TuneInput tune, Effort effort) {
         checkShape(tune);
         TrainedIds.Expanded expanded = vocabulary
                 .trained()
@@ -52,7 +57,7 @@ public final class TuneIds {
                         Reason.INVALID_FIELD,
                         "ids_encoded is true, but the vocabulary has no trained model. Set `vocabulary` to the file"
                                 + " that the MidiTok tokenizer saved after training."))
-                .expand(tune.tokens());
+                .expand(tune.tokens(), effort);
         checkNotEmpty(expanded.ids().length);
         return expanded;
     }

@@ -1,5 +1,6 @@
 package io.melisma.kinds.music;
 
+import io.melisma.input.Effort;
 import io.melisma.input.Split;
 import io.melisma.input.TuneInput;
 import io.melisma.kinds.music.MusicSettings.Transpose;
@@ -49,15 +50,15 @@ final class TuneStage implements Stage<TuneInput> {
 
     @Override
     public List<Piece> accept(TuneInput tune, Arrival arrival, StageContext context) {
-        return List.of(cut(tune, arrival, windows.hops(draws(tune, arrival).named("hop"))));
+        return List.of(cut(tune, arrival, windows.hops(draws(tune, arrival).named("hop")), context.effort()));
     }
 
-    Piece cut(TuneInput tune, Arrival arrival, IntUnaryOperator hops) {
-        Tensor tokens = columnShift.apply(idType, tuneIds.of(tune));
+    Piece cut(TuneInput tune, Arrival arrival, IntUnaryOperator hops, Effort effort) {
+        Tensor tokens = columnShift.apply(idType, tuneIds.of(tune, effort));
         int steps = tokens.size(0) / width;
         boolean training = arrival.split() == Split.TRAIN;
         int[] positions = training ? windows.forTraining(steps, hops) : windows.forValidation(steps);
-        StoredTune.Builder rows = new StoredTune.Builder();
+        StoredTune.Builder rows = new StoredTune.Builder(effort);
         if (training && transpose.isPresent()) {
             Transposition.Scan scan = transposition.scan(tokens, false);
             Variants variants = new Variants(transpose.get(), draws(tune, arrival));

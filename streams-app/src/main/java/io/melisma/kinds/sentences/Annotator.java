@@ -1,5 +1,6 @@
 package io.melisma.kinds.sentences;
 
+import io.melisma.input.Effort;
 import io.melisma.input.Word;
 import io.melisma.labels.LabelState;
 import io.melisma.labels.Layer;
@@ -12,10 +13,14 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the arrays of {@link Annotations} for one sentence at a time, and so serves one thread. */
 final class Annotator {
+    /** Finding a lemma's rule compares each of its characters with each of the form's, so many pairs in a step. */
+    private static final int PAIRS_PER_STEP = 40;
+
     private final @Nullable LabelState labels;
     private final boolean forms;
     private final List<String> losses = new ArrayList<>();
@@ -26,7 +31,7 @@ final class Annotator {
     }
 
     /** The arrays for the words that the row keeps, which are the first of those {@code given}, if any were. */
-    List<PackedInts> annotate(@Nullable List<Word> given, Words kept) {
+    List<PackedInts> annotate(@Nullable List<Word> given, Words kept, Effort effort) {
         losses.clear();
         List<PackedInts> arrays = new ArrayList<>();
         if (labels != null) {
@@ -35,6 +40,11 @@ final class Annotator {
             if (given == null) {
                 losses.add("no_labels");
             }
+            long pairs = words.stream()
+                    .mapToLong(word -> (long) word.form().length()
+                            * Objects.requireNonNullElse(word.lemma(), "").length())
+                    .sum();
+            effort.spend(pairs / PAIRS_PER_STEP, "find the rules of its lemmas");
             for (Layer layer : Layer.values()) {
                 arrays.add(ids(labels, layer, words));
             }

@@ -41,9 +41,10 @@ final class SentenceStage implements Stage<SentenceInput> {
         int[] extents = new int[Side.SLOTS];
         boolean parallel = input.tgt() != null;
         extents[Side.PARALLEL_SLOT] = parallel ? 1 : 0;
-        StoredRow.Half sourceHalf = source.encode(input::id, extents);
-        StoredRow.Half targetHalf = parallel ? target.encode(input::id, extents) : StoredRow.Half.NONE;
-        List<PackedInts> annotations = annotator.annotate(input.words(), source.words());
+        StoredRow.Half sourceHalf = source.encode(input::id, extents, context.effort());
+        StoredRow.Half targetHalf =
+                parallel ? target.encode(input::id, extents, context.effort()) : StoredRow.Half.NONE;
+        List<PackedInts> annotations = annotator.annotate(input.words(), source.words(), context.effort());
         if (!context.fits(annotator.extents(extents, annotations))) {
             throw new Rejection(
                     Rejection.Reason.ROW_TOO_LONG,

@@ -2,6 +2,7 @@ package io.melisma.kinds.sentences;
 
 import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
+import io.melisma.input.Effort;
 import io.melisma.pipeline.Codec;
 import io.melisma.text.Docifier;
 import io.melisma.text.SubwordTokenizer.Specials;
@@ -36,7 +37,7 @@ final class SideCodec implements Codec {
         try {
             SideEncoder encoder = new SideEncoder(language, split);
             encoder.read(language.side().checked(text));
-            StoredRow.Half half = encoder.encode(() -> "", new int[Side.SLOTS]);
+            StoredRow.Half half = encoder.encode(() -> "", new int[Side.SLOTS], Effort.unlimited());
             if (encoder.wasCut()) {
                 throw new Failure(
                         Rejection.Reason.ROW_TOO_LONG.label(),

@@ -1,6 +1,7 @@
 package io.melisma.kinds.sentences;
 
 import io.melisma.error.Rejection;
+import io.melisma.input.Effort;
 import io.melisma.input.Word;
 import io.melisma.pipeline.StageContext;
 import io.melisma.tensor.PackedInts;
@@ -8,7 +9,6 @@ import io.melisma.text.Aligner;
 import io.melisma.text.Docifier;
 import io.melisma.text.WordSplit;
 import io.melisma.text.Words;
-import io.melisma.vocab.StoredForms;
 import io.melisma.vocab.Vocabulary;
 import io.melisma.vocab.WordVectors;
 import java.util.List;
@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one side of one sentence at a time into ids. Its buffers are reused, so it serves one thread. */
 final class SideEncoder {
+    private static final int WORDS_COUNTED = 8192;
+
     private final Language language;
     private final Words words;
     private final @Nullable Aligner aligner;
@@ -56,12 +58,12 @@ final class SideEncoder {
     }
 
     /** Encodes the sentence, and writes how far it reaches into this side's slots of {@code extents}. */
-    StoredRow.Half encode(Supplier<String> recordId, int[] extents) {
+    StoredRow.Half encode(Supplier<String> recordId, int[] extents, Effort effort) {
         PackedInts subwords = PackedInts.EMPTY;
         PackedInts columns = PackedInts.EMPTY;
         SubwordTable table = language.subwords();
         if (table != null && aligner != null) {
-            align(table, aligner);
+            align(table, aligner, effort);
             subwords = PackedInts.pack(table.idType(), aligner.ids(), aligner.length());
             columns = PackedInts.pack(table.columnType(), aligner.columns(), aligner.length());
             tally(aligner.ids(), aligner.length(), table.specials().unknown());
@@ -69,7 +71,7 @@ final class SideEncoder {
         }
         extents[language.side().subwordSlot] = subwords.length();
         extents[language.side().wordSlot] = words.count();
-        return new StoredRow.Half(subwords, columns, storedWords(recordId, extents));
+        return new StoredRow.Half(subwords, columns, storedWords(recordId, extents, effort));
     }
 
     /** How many of the words are separators that the text itself holds. */
@@ -103,25 +105,26 @@ final class SideEncoder {
         }
     }
 
-    private void align(SubwordTable table, Aligner sentence) {
-        lookups += words.count();
-        misses += sentence.encode(words);
-        for (int word = 0; language.joined() && mayHoldSeparator && word < words.count(); word++) {
-            if (words.is(word, Docifier.SEPARATOR)) {
-                sentence.makeSeparator(word);
-            }
-        }
+    private void align(SubwordTable table, Aligner sentence, Effort effort) {
+        int count = words.count();
+        // Every word has a subword, so no more than these can fit. A short sentence is counted in full, for the
+        // message.
+        words.keep(Math.max(table.maxLength(), WORDS_COUNTED));
+        boolean separates = language.joined() && mayHoldSeparator;
+        misses += sentence.encode(
+                words, table.maxLength(), word -> separates && words.is(word, Docifier.SEPARATOR), effort);
+        lookups += sentence.words();
         int fitting = sentence.wordsWithin(table.maxLength());
-        cut = fitting < words.count();
+        cut = fitting < count;
         boolean cutting = table.settings().tooLong() == SubwordSettings.TooLong.CUT;
         if (cut && (!cutting || fitting == 0)) {
-            sentence.layOut(words.count());
+            sentence.layOut(sentence.words());
             throw new Rejection(
                     Rejection.Reason.ROW_TOO_LONG,
-                    "%s has %d subwords, but subwords.max_length is %d%s"
+                    "%s has %s subwords, but subwords.max_length is %d%s"
                             .formatted(
                                     language.side().field,
-                                    sentence.length(),
+                                    sentence.words() < count ? "more than " + table.maxLength() : sentence.length(),
                                     table.maxLength(),
                                     cutting
                                             ? ", and not even its first word fits. Raise it."
@@ -131,7 +134,7 @@ final class SideEncoder {
         sentence.layOut(fitting);
     }
 
-    private PackedInts storedWords(Supplier<String> recordId, int[] extents) {
+    private PackedInts storedWords(Supplier<String> recordId, int[] extents, Effort effort) {
         Vocabulary list = language.wordIds();
         if (list != null) {
             return lookUp(list);
@@ -142,10 +145,9 @@ final class SideEncoder {
             extents[language.side().itemSlot] = values.length() / items.dim();
             return values;
         }
-        return vectors == null
-                ? PackedInts.EMPTY
-                : StoredForms.pack(
-                        IntStream.range(0, words.count()).mapToObj(words::form).toList());
+        return vectors instanceof WordVectors.ByForm model
+                ? model.store(IntStream.range(0, words.count()).mapToObj(words::form), 1, effort)
+                : PackedInts.EMPTY;
     }
 
     private PackedInts lookUp(Vocabulary list) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
+import io.melisma.input.Effort;
 import io.melisma.input.Input;
 import io.melisma.input.InputType;
 import io.melisma.input.PredictionInput;
@@ -172,6 +173,6 @@ class DecodeKindTest {
         return new DecodeKind(TestSettings.section(folder, settings))
                 .load()
                 .newStage()
-                .apply((PredictionInput) prediction);
+                .apply((PredictionInput) prediction, Effort.unlimited(), words -> {});
     }
 }

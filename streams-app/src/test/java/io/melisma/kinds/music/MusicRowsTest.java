@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.melisma.djl.DjlDevices;
+import io.melisma.input.Effort;
 import io.melisma.input.Split;
 import io.melisma.input.Tags;
 import io.melisma.input.TuneInput;
@@ -63,7 +64,7 @@ class MusicRowsTest {
                 .load(new Kind.Options(1, TensorForm.EXPANDED))) {
             Arrival arrival = new Arrival(new Origin("tune", null, 0, 0), split, 0);
             Piece piece = ((TuneStage) ((MidiStage) pipeline.newStage()).next())
-                    .cut(Tunes.tune("tune", tune), arrival, at -> hops.nextInt());
+                    .cut(Tunes.tune("tune", tune), arrival, at -> hops.nextInt(), Effort.unlimited());
             batch = new StageDriver<>(pipeline).collate(List.of(piece));
         }
 
