@@ -5,10 +5,12 @@ import io.melisma.config.PipelineSettings;
 import io.melisma.config.Topic;
 import io.melisma.error.Rejection;
 import io.melisma.input.Input;
+import io.melisma.input.RecordName;
 import io.melisma.schemas.registry.RegistryException;
 import io.melisma.schemas.registry.WireFormat;
 import io.melisma.settings.Units;
 import io.melisma.wire.InputReader;
+import io.melisma.wire.RecordNames;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns a record of the input topic into a value. One for each thread. */
 public final class InputDecoder {
     private final InputReader reader;
+    private final RecordNames names;
     private final Framing framing;
     private final String topic;
     private final InputFormat format;
@@ -26,6 +29,7 @@ public final class InputDecoder {
 
     public InputDecoder(PipelineSettings pipeline, Framing framing) {
         this.reader = new InputReader(pipeline.kind().inputType());
+        this.names = new RecordNames(pipeline.kind().inputType());
         this.framing = framing;
         this.topic = pipeline.topic(Topic.INPUT);
         this.format = pipeline.inputFormat();
@@ -33,20 +37,54 @@ public final class InputDecoder {
     }
 
     /**
-     * Raises a {@code Rejection} if the record is at fault, and a {@code RegistryException} if the registry is: such a
-     * record may well be good.
+     * Raises a {@code Rejection} that names the record if that is at fault, and a {@code RegistryException} if the
+     * registry is: such a record may well be good.
      */
     public Input decode(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+        String keyText = key == null || key.length == 0 ? null : text(key);
+        try {
+            return read(keyText, value, headers);
+        } catch (Rejection rejection) {
+            throw name(keyText, value, headers).on(rejection);
+        }
+    }
+
+    private Input read(@Nullable String keyText, byte @Nullable [] value, Headers headers) {
         if (value == null) {
             throw new Rejection(Rejection.Reason.UNDECODABLE, "the record has no value, and is not a flush.");
         }
         checkSize(value, limit);
-        String keyText = key == null || key.length == 0 ? null : text(key);
-        if (format != InputFormat.AVRO && !WireFormat.isFramed(headers, value)) {
+        if (!isAvro(value, headers)) {
             return format == InputFormat.TEXT ? reader.fromText(value, keyText) : reader.fromJson(value, keyText);
         }
         Framing.Body body = open(value, headers);
         return reader.fromAvro(body.writer(), body.bytes(), body.offset(), keyText);
+    }
+
+    private RecordName name(@Nullable String key, byte @Nullable [] value, Headers headers) {
+        RecordName byKey = new RecordName(key, null);
+        if (value == null) {
+            return byKey;
+        }
+        if (!isAvro(value, headers)) {
+            return format == InputFormat.TEXT ? byKey : names.inJson(value, key);
+        }
+        if (value.length > limit && framing instanceof SerdeFraming) {
+            // Another serde would build the whole record.
+            return byKey;
+        }
+        try {
+            Framing.Body body = open(value, headers);
+            return names.inAvro(body.writer(), body.bytes(), body.offset(), key);
+        } catch (Rejection noSchema) {
+            return format == InputFormat.AVRO && !WireFormat.isFramed(headers, value)
+                    ? names.inJson(value, key)
+                    : byKey;
+        }
+    }
+
+    private boolean isAvro(byte[] value, Headers headers) {
+        return format == InputFormat.AVRO || WireFormat.isFramed(headers, value);
     }
 
     public static void checkSize(byte[] value, int limit) {

@@ -1,6 +1,7 @@
 package io.melisma.kinds.music;
 
 import io.melisma.error.Rejection;
+import io.melisma.input.RecordName;
 import io.melisma.input.Split;
 import io.melisma.input.TuneInput;
 import io.melisma.midi.NoteCounts;
@@ -14,7 +15,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -56,8 +56,7 @@ final class MidiFit implements Fit<TuneInput> {
         try {
             builder.add(midi).byFate().forEach((fate, count) -> notes.merge(fate, count, Long::sum));
         } catch (Rejection e) {
-            throw new Rejection(
-                    e.reason(), Objects.requireNonNullElse(tune.tags().source(), tune.id()) + ": " + e.getMessage());
+            throw RecordName.of(tune).on(e);
         }
         tunes++;
     }
