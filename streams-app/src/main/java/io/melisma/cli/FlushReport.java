@@ -16,6 +16,11 @@ final class FlushReport {
     private FlushReport() {}
 
     static void print(List<FlushAnswer> answers, Terminal terminal) {
+        print(answers, sum(answers, FlushAnswer::rejected), terminal);
+    }
+
+    /** With these rejections, by reason, in place of the answers' own. */
+    static void print(List<FlushAnswer> answers, Map<String, Long> rejected, Terminal terminal) {
         Set<String> outputs = new TreeSet<>();
         answers.forEach(answer -> outputs.addAll(answer.sequences().keySet()));
         for (String output : outputs) {
@@ -34,9 +39,9 @@ final class FlushReport {
             terminal.result("Committed to %s: %s.".formatted(output, amount));
         }
         printPadding(answers, terminal);
-        printCounts("Rejected", answers, FlushAnswer::rejected, terminal);
-        printCounts("Gave no rows", answers, FlushAnswer::dropped, terminal);
-        printCounts("Altered", answers, FlushAnswer::altered, terminal);
+        printCounts("Rejected", rejected, terminal);
+        printCounts("Gave no rows", sum(answers, FlushAnswer::dropped), terminal);
+        printCounts("Altered", sum(answers, FlushAnswer::altered), terminal);
         Map<String, Long> notes = sum(answers, FlushAnswer::notes);
         if (!notes.isEmpty()) {
             terminal.result(NoteCounts.describe(notes));
@@ -68,19 +73,14 @@ final class FlushReport {
         }
     }
 
-    private static Map<String, Long> sum(List<FlushAnswer> answers, Function<FlushAnswer, Map<String, Long>> counts) {
+    static Map<String, Long> sum(List<FlushAnswer> answers, Function<FlushAnswer, Map<String, Long>> counts) {
         Map<String, Long> sums = new TreeMap<>();
         answers.forEach(
                 answer -> counts.apply(answer).forEach((reason, count) -> sums.merge(reason, count, Long::sum)));
         return sums;
     }
 
-    private static void printCounts(
-            String title,
-            List<FlushAnswer> answers,
-            Function<FlushAnswer, Map<String, Long>> counts,
-            Terminal terminal) {
-        Map<String, Long> sums = sum(answers, counts);
+    private static void printCounts(String title, Map<String, Long> sums, Terminal terminal) {
         if (!sums.isEmpty()) {
             terminal.result(title + ": " + Terminal.reasons(sums) + ".");
         }

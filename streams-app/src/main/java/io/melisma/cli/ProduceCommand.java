@@ -1,11 +1,8 @@
 package io.melisma.cli;
 
 import io.melisma.client.Cluster;
-import io.melisma.client.ErrorRecord;
-import io.melisma.client.FlushWaiter;
 import io.melisma.client.InputSender;
 import io.melisma.client.ResumableSender;
-import io.melisma.client.TopicReader;
 import io.melisma.client.Topics;
 import io.melisma.config.PipelineSettings;
 import io.melisma.config.Settings;
@@ -21,8 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -32,8 +27,6 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(name = "produce", description = "Load files or folders. Nothing is sent until all of them have been read.")
 final class ProduceCommand implements Callable<Integer> {
-    private static final int REJECTIONS_SHOWN = 5;
-
     @ParentCommand
     private Main main;
 
@@ -85,7 +78,8 @@ final class ProduceCommand implements Callable<Integer> {
                 long rejected = 0;
                 try (ResumableSender sender = new ResumableSender(topics, upload.id())) {
                     if (await) {
-                        rejected = sendAndWait(topics, upload, sender, timeout);
+                        rejected = new LoadWait(topics, sender, timeout, main.terminal())
+                                .around(() -> send(topics, upload, sender));
                     } else {
                         send(topics, upload, sender);
                     }
@@ -139,38 +133,5 @@ final class ProduceCommand implements Callable<Integer> {
                                 Terminal.count(upload.records() - sender.passedOver(), "record"),
                                 topics.name(Topic.INPUT)));
         return flush;
-    }
-
-    private static String flush(Topics topics) {
-        try (InputSender sender = new InputSender(topics)) {
-            return sender.flush(false, null);
-        }
-    }
-
-    /** Returns how many of this load's records were rejected. */
-    private long sendAndWait(Topics topics, Upload upload, ResumableSender sender, Duration timeout) {
-        Terminal terminal = main.terminal();
-        Map<TopicPartition, Long> earlierErrors = topics.cluster().endOffsets(topics.partitions(Topic.ERRORS));
-        try (FlushWaiter waiter = new FlushWaiter(topics)) {
-            String id = send(topics, upload, sender).orElseGet(() -> flush(topics));
-            FlushReport.print(waiter.await(id, timeout, terminal::notice), terminal);
-        }
-        AtomicLong rejected = new AtomicLong();
-        try (TopicReader errors = new TopicReader(topics, Topic.ERRORS)) {
-            errors.skipTo(earlierErrors);
-            errors.readToEnd(record -> {
-                ErrorRecord error = ErrorRecord.read(record.headers());
-                if (sender.covers(error.partition(), error.offset())
-                        && rejected.incrementAndGet() <= REJECTIONS_SHOWN) {
-                    terminal.notice(error.describe());
-                }
-                return true;
-            });
-        }
-        if (rejected.get() > 0) {
-            terminal.notice("melisma: the pipeline rejected %s. `melisma errors %s` lists them."
-                    .formatted(Terminal.count(rejected.get(), "record"), name));
-        }
-        return rejected.get();
     }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
@@ -26,12 +27,19 @@ final class Bookmark implements AutoCloseable {
     private final String name;
     private final Producer<byte[], byte[]> producer;
     private final ConsumerGroupMetadata group;
-    private final Map<TopicPartition, Long> start;
+    private final Supplier<String> note;
+    private final Map<TopicPartition, OffsetAndMetadata> start;
     private final Map<TopicPartition, OffsetAndMetadata> uncommitted = new HashMap<>();
     private boolean open;
     private long openedAt;
 
     Bookmark(Cluster cluster, String name, int largestRecord) {
+        this(cluster, name, largestRecord, () -> "");
+    }
+
+    /** @param note asked at each commit, once the broker has all its writes, for a text to keep beside the place */
+    Bookmark(Cluster cluster, String name, int largestRecord, Supplier<String> note) {
+        this.note = note;
         this.cluster = cluster;
         this.name = name;
         this.group = cluster.groupMetadata(name);
@@ -39,7 +47,8 @@ final class Bookmark implements AutoCloseable {
         try {
             // This also aborts what an earlier one left open.
             producer.initTransactions();
-            start = cluster.committedOffsets(name);
+            start = Cluster.await(
+                    name, cluster.admin().listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata());
         } catch (RuntimeException e) {
             producer.close(Duration.ZERO);
             throw e instanceof TransactionalIdAuthorizationException
@@ -54,7 +63,14 @@ final class Bookmark implements AutoCloseable {
 
     /** How far earlier ones came. */
     long start(TopicPartition partition) {
-        return start.getOrDefault(partition, 0L);
+        OffsetAndMetadata place = start.get(partition);
+        return place == null ? 0 : place.offset();
+    }
+
+    /** What the last of them noted there. */
+    String startNote(TopicPartition partition) {
+        OffsetAndMetadata place = start.get(partition);
+        return place == null ? "" : place.metadata();
     }
 
     /** Runs {@code writes}, which take the work on this partition up to {@code next}. */
@@ -73,6 +89,9 @@ final class Bookmark implements AutoCloseable {
 
     void commit() {
         if (open) {
+            producer.flush();
+            String text = note.get();
+            uncommitted.replaceAll((partition, place) -> new OffsetAndMetadata(place.offset(), text));
             producer.sendOffsetsToTransaction(uncommitted, group);
             producer.commitTransaction();
             uncommitted.clear();

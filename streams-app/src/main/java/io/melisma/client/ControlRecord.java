@@ -14,6 +14,7 @@ public final class ControlRecord {
     private static final String CONTROL = "melisma.control";
     private static final String DOCUMENTS = "melisma.documents";
     private static final String EPOCH = "melisma.epoch";
+    private static final String MARK = "melisma.mark";
     private static final int LONGEST_ID = 200;
 
     private ControlRecord() {}
@@ -23,6 +24,9 @@ public final class ControlRecord {
         record.headers().add(CONTROL, bytes("flush"));
         if (request.documents()) {
             record.headers().add(DOCUMENTS, bytes("true"));
+        }
+        if (request.mark()) {
+            record.headers().add(MARK, bytes("true"));
         }
         if (request.epoch() != null) {
             record.headers().add(EPOCH, bytes(request.epoch().toString()));
@@ -49,14 +53,19 @@ public final class ControlRecord {
         if (epoch.isPresent() && !epoch.get().matches("\\d{1,9}")) {
             throw invalid("the header %s must be a whole number in decimal digits.".formatted(EPOCH));
         }
-        String documents = text(headers, DOCUMENTS).orElse("false");
-        if (!documents.matches("true|false")) {
-            throw invalid("the header %s must be 'true' or 'false'.".formatted(DOCUMENTS));
-        }
         return Optional.of(new FlushRequest(
                 new String(key, StandardCharsets.UTF_8),
-                documents.equals("true"),
-                epoch.map(Integer::valueOf).orElse(null)));
+                flag(headers, DOCUMENTS),
+                epoch.map(Integer::valueOf).orElse(null),
+                flag(headers, MARK)));
+    }
+
+    private static boolean flag(Headers headers, String name) {
+        String flag = text(headers, name).orElse("false");
+        if (!flag.matches("true|false")) {
+            throw invalid("the header %s must be 'true' or 'false'.".formatted(name));
+        }
+        return flag.equals("true");
     }
 
     static Optional<String> text(Headers headers, String name) {

@@ -7,9 +7,7 @@ import io.melisma.schemas.registry.WireFormat;
 import io.melisma.status.FlushRequest;
 import io.melisma.wire.InputWriter;
 import java.time.Duration;
-import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -24,14 +22,20 @@ public final class InputSender implements AutoCloseable {
     private final String topic;
     private final Producer<byte[], byte[]> producer;
     private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
-    private final Map<Integer, Long> firstOffsets = new ConcurrentHashMap<>();
+    private final SentOffsets sent;
     private Framing.@Nullable Writer writer;
 
     public InputSender(Topics topics) {
-        this(topics, topics.cluster().newProducer(topics.messageBytes(Topic.INPUT)));
+        this(topics, new SentOffsets());
     }
 
-    InputSender(Topics topics, Producer<byte[], byte[]> producer) {
+    /** Notes in {@code sent} where its records land. */
+    public InputSender(Topics topics, SentOffsets sent) {
+        this(topics, topics.cluster().newProducer(topics.messageBytes(Topic.INPUT)), sent);
+    }
+
+    InputSender(Topics topics, Producer<byte[], byte[]> producer, SentOffsets sent) {
+        this.sent = sent;
         this.topics = topics;
         this.topic = topics.name(Topic.INPUT);
         this.producer = producer;
@@ -71,15 +75,24 @@ public final class InputSender implements AutoCloseable {
         return request.id();
     }
 
+    /** Sends a mark to every partition that has had input, so that its counts start afresh here, and returns its id. */
+    public String mark() {
+        FlushRequest request = new FlushRequest(UUID.randomUUID().toString(), false, null, true);
+        topics.cluster().endOffsets(topics.partitions(Topic.INPUT)).forEach((partition, end) -> {
+            if (end > 0) {
+                send(ControlRecord.of(request, topic, partition.partition()));
+            } else {
+                sent.startAt(partition.partition(), 0);
+            }
+        });
+        finish();
+        return request.id();
+    }
+
     /** Returns once the broker has all that was sent. */
     public void finish() {
         producer.flush();
         raiseFailure();
-    }
-
-    /** Whether this sender had started on the partition when it reached this offset. */
-    boolean covers(int partition, long offset) {
-        return offset >= firstOffsets.getOrDefault(partition, Long.MAX_VALUE);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the outcome.
@@ -87,7 +100,7 @@ public final class InputSender implements AutoCloseable {
         raiseFailure();
         producer.send(record, (metadata, exception) -> {
             if (exception == null) {
-                firstOffsets.putIfAbsent(metadata.partition(), metadata.offset());
+                sent.add(metadata.partition(), metadata.offset());
             } else {
                 failure.compareAndSet(null, exception);
             }

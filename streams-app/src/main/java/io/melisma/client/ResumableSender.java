@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class ResumableSender implements AutoCloseable {
     static final String SUFFIX = ".load-";
 
+    private final SentOffsets offsets = new SentOffsets();
     private final Bookmark bookmark;
     private final InputSender sender;
     private final TopicPartition counter;
@@ -23,9 +24,15 @@ public final class ResumableSender implements AutoCloseable {
     /** @param load a hash of all that decides what is sent, and in which order */
     public ResumableSender(Topics topics, String load) {
         bookmark = new Bookmark(
-                topics.cluster(), topics.pipeline().group() + SUFFIX + load, topics.messageBytes(Topic.INPUT));
-        sender = new InputSender(topics, bookmark.producer());
+                topics.cluster(),
+                topics.pipeline().group() + SUFFIX + load,
+                topics.messageBytes(Topic.INPUT),
+                offsets::endTransaction);
+        sender = new InputSender(topics, bookmark.producer(), offsets);
         counter = topics.partitions(Topic.INPUT).get(0);
+        if (isResumed()) {
+            offsets.resume(bookmark.startNote(counter));
+        }
     }
 
     public void send(Input input) {
@@ -62,8 +69,13 @@ public final class ResumableSender implements AutoCloseable {
         bookmark.discard();
     }
 
-    public boolean covers(int partition, long offset) {
-        return sender.covers(partition, offset);
+    public boolean isResumed() {
+        return bookmark.start(counter) > 0;
+    }
+
+    /** Where the load's records lie, those of earlier attempts too. */
+    public SentOffsets offsets() {
+        return offsets;
     }
 
     private boolean take(Runnable writes) {

@@ -157,11 +157,12 @@ final class Ledger {
         writeAnswer(state.pending().remove(0).request(), openDocuments);
     }
 
-    /** An answer with an empty id belongs to no flush: it only hands over counts that have grown too many. */
+    /** An answer with an empty id belongs to no flush: it hands over counts at a mark, or that have grown too many. */
     private void writeAnswer(FlushRequest request, long openDocuments) {
         output.answer(new FlushAnswer(
                 StatusJson.VERSION,
-                request.id(),
+                request.mark() ? "" : request.id(),
+                request.mark() ? request.id() : null,
                 request.epoch(),
                 output.stamp().generation(),
                 partition,

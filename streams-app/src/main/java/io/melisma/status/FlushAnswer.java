@@ -1,5 +1,6 @@
 package io.melisma.status;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One input partition's word that all its records before a flush are in committed batches, apart from open documents.
  *
+ * @param mark the id of the mark that this answers; {@code id} is then empty, so that readers pass over it
  * @param number how many flushes this partition had answered before
  * @param sequences by split, how many batches this partition has ever sent
  * @param sent what it sent since its previous answer; the four maps of counts, by reason, cover the same time
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record FlushAnswer(
         int version,
         String id,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String mark,
         @Nullable Integer epoch,
         String generation,
         int partition,
