@@ -10,6 +10,7 @@ import io.melisma.partition.Job;
 import io.melisma.partition.Plan;
 import io.melisma.settings.Units;
 import io.melisma.status.StatusJson;
+import io.melisma.status.UnicodeTables;
 import io.melisma.streams.PipelineTopology;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
@@ -73,6 +74,7 @@ final class CheckCommand implements Callable<Integer> {
             String device = job.prepare().map(", device "::concat).orElse("");
             terminal.result("%s: ok (%s, fingerprint %s%s)"
                     .formatted(job.name(), pipeline.kind().name(), job.fingerprint(), device));
+            job.unicode().flatMap(UnicodeTables::warning).ifPresent(warning -> terminal.notice("Warning: " + warning));
             if (job instanceof Plan<?> plan) {
                 Budget budget = plan.budget();
                 terminal.result("  batches of up to %s and %s; shuffled %s at a time"

@@ -9,11 +9,13 @@ import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
 import io.melisma.error.UsageFailure;
 import io.melisma.input.Input;
+import io.melisma.input.InputType;
 import io.melisma.input.SentenceInput;
 import io.melisma.input.Split;
 import io.melisma.input.TuneInput;
 import io.melisma.pipeline.Fit;
 import io.melisma.pipeline.Kind;
+import io.melisma.status.UnicodeTables;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -115,6 +117,10 @@ final class VocabFitCommand implements Callable<Integer> {
                     "no_records",
                     "There is nothing to fit in %s. Name some files, or `melisma produce` them first."
                             .formatted(paths.isEmpty() ? "the input topic" : paths));
+        }
+        // A vocabulary file does not say which Java fitted it, so whichever side is not on 17 has to speak.
+        if (kind.inputType() != InputType.TUNE) {
+            UnicodeTables.ofThisJava().warning().ifPresent(warning -> terminal.notice("Warning: " + warning));
         }
         write(fit, wanted);
         fit.summary(wanted).forEach(terminal::result);

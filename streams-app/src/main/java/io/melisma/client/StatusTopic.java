@@ -5,19 +5,24 @@ import io.melisma.error.Failure;
 import io.melisma.partition.Job;
 import io.melisma.status.Generation;
 import io.melisma.status.Manifest;
+import io.melisma.status.Provenance;
 import io.melisma.status.StatusJson;
+import io.melisma.status.UnicodeTables;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What a pipeline's status topic held when it was read. Everything is written to its partition 0, in one order. */
 public final class StatusTopic {
+    private static final Logger LOG = LoggerFactory.getLogger(StatusTopic.class);
     private static final int LARGEST_RECORD = 1_000_000;
 
     private final Topics topics;
@@ -42,10 +47,7 @@ public final class StatusTopic {
         return record.key() == null ? "" : new String(record.key(), StandardCharsets.UTF_8);
     }
 
-    /**
-     * Publishes the plan's manifest, and returns it. Refuses if records were already processed under another, since
-     * their rows and the new ones would share a topic.
-     */
+    /** Publishes the plan's manifest and returns it, unless {@link ChangeCheck} refuses. */
     public Manifest publish(Job plan) {
         Optional<Generation> reset = get(Generation.KEY, Generation.class);
         if (reset.isPresent() && !reset.get().complete()) {
@@ -58,8 +60,14 @@ public final class StatusTopic {
         for (Topic topic : topics.pipeline().topics().outputs()) {
             partitions.put(topic.label(), topics.partitionCount(topic));
         }
-        Manifest manifest = plan.manifest(generation(), partitions);
-        get(Manifest.KEY, Manifest.class).ifPresent(earlier -> refuseChange(earlier, manifest));
+        Map<String, Object> settings = new LinkedHashMap<>(plan.rowSettings());
+        settings.put("input_format", topics.pipeline().inputFormat().name().toLowerCase(Locale.ROOT));
+        Manifest own = plan.manifest(
+                generation(), partitions, Provenance.of(settings, plan.unicode().orElse(null)));
+        Manifest manifest = get(Manifest.KEY, Manifest.class)
+                .map(earlier -> new ChangeCheck(topics).follow(earlier, own))
+                .orElse(own);
+        plan.unicode().flatMap(UnicodeTables::warning).ifPresent(warning -> LOG.warn("{}: {}", plan.name(), warning));
         Map<String, @Nullable Object> records = new LinkedHashMap<>();
         records.put(Manifest.KEY, manifest);
         write(records);
@@ -68,33 +76,6 @@ public final class StatusTopic {
 
     String generation() {
         return get(Generation.KEY, Generation.class).map(Generation::generation).orElse(topics.id(Topic.STATUS));
-    }
-
-    private void refuseChange(Manifest earlier, Manifest now) {
-        String change;
-        if (!earlier.fingerprint().equals(now.fingerprint())) {
-            change = "its vocabulary or shapes have changed (fingerprint %s, was %s)"
-                    .formatted(now.fingerprint(), earlier.fingerprint());
-        } else if (!earlier.partitions().equals(now.partitions())) {
-            change =
-                    "its partition counts have changed (%s, were %s)".formatted(now.partitions(), earlier.partitions());
-        } else if (!Objects.equals(
-                earlier.details().get(Manifest.VALIDATION), now.details().get(Manifest.VALIDATION))) {
-            change = "its validation share has changed (%s, was %s), which would put songs or documents in both splits"
-                    .formatted(
-                            now.details().get(Manifest.VALIDATION),
-                            earlier.details().get(Manifest.VALIDATION));
-        } else {
-            return;
-        }
-        if (!topics.cluster().committedOffsets(topics.pipeline().group()).isEmpty()) {
-            throw new Failure(
-                    "changed_meaning",
-                    ("Pipeline %s has already read input, but %s. Restore the earlier settings and files, give the"
-                                    + " pipeline a new name, or run `melisma reset %1$s --yes` to make its output again"
-                                    + " from the input topic. For a local broker, start `melisma dev --no-pipelines` first.")
-                            .formatted(now.pipeline(), change));
-        }
     }
 
     Iterable<String> keys() {

@@ -6,7 +6,9 @@ import io.melisma.pipeline.Fingerprint;
 import io.melisma.pipeline.Stage;
 import io.melisma.pipeline.TensorForm;
 import io.melisma.status.Manifest;
+import io.melisma.status.Provenance;
 import io.melisma.status.StatusJson;
+import io.melisma.status.UnicodeTables;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,10 +31,30 @@ public record AnnotationPlan<I extends Input>(
     }
 
     @Override
-    public Manifest manifest(String generation, Map<String, Integer> partitions) {
+    public Map<String, Object> rowSettings() {
+        return Map.of();
+    }
+
+    /** For finding words, and for lemmas. */
+    @Override
+    public Optional<UnicodeTables> unicode() {
+        return Optional.of(UnicodeTables.ofThisJava());
+    }
+
+    @Override
+    public Manifest manifest(String generation, Map<String, Integer> partitions, Provenance provenance) {
         String form = TensorForm.COMPACT.name().toLowerCase(Locale.ROOT);
         return new Manifest(
-                StatusJson.VERSION, name, kind.name(), fingerprint, generation, form, partitions, List.of(), details());
+                StatusJson.VERSION,
+                name,
+                kind.name(),
+                fingerprint,
+                generation,
+                form,
+                partitions,
+                List.of(),
+                provenance,
+                details());
     }
 
     @Override

@@ -2,6 +2,8 @@ package io.melisma.partition;
 
 import io.melisma.pipeline.Stage;
 import io.melisma.status.Manifest;
+import io.melisma.status.Provenance;
+import io.melisma.status.UnicodeTables;
 import java.util.Map;
 import java.util.Optional;
 
@@ -14,7 +16,13 @@ public sealed interface Job extends AutoCloseable permits Plan, AnnotationPlan {
     /** The kind's own entries of the manifest. */
     Map<String, Object> details();
 
-    Manifest manifest(String generation, Map<String, Integer> partitions);
+    /** By key, as plain JSON values: the settings that change its output although the fingerprint leaves them out. */
+    Map<String, Object> rowSettings();
+
+    /** This JDK's, if its output depends on them. */
+    Optional<UnicodeTables> unicode();
+
+    Manifest manifest(String generation, Map<String, Integer> partitions, Provenance provenance);
 
     /** Takes hold of what only the stream needs, and returns the device among that, if any. */
     Optional<String> prepare();

@@ -12,7 +12,9 @@ import io.melisma.pipeline.Pipeline;
 import io.melisma.pipeline.Stage;
 import io.melisma.pipeline.TensorSpec;
 import io.melisma.status.Manifest;
+import io.melisma.status.Provenance;
 import io.melisma.status.StatusJson;
+import io.melisma.status.UnicodeTables;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,7 +69,28 @@ public record Plan<I extends Input>(
     }
 
     @Override
-    public Manifest manifest(String generation, Map<String, Integer> partitions) {
+    public Map<String, Object> rowSettings() {
+        Map<String, Object> settings = new LinkedHashMap<>(pipeline.rowSettings());
+        settings.put(Manifest.SEED, rules.seed());
+        // These decide where a document's windows end. Elsewhere, a limit only rejects a record.
+        documents().ifPresent(documents -> {
+            settings.put(
+                    "docify.close_after",
+                    documents.closeAfter().map(idle -> idle.toMillis() + "ms").orElse("none"));
+            settings.put("batch.bytes", rules.batch().bytes());
+            settings.put("limits.output_bytes", rules.limits().outputBytes());
+            settings.put("limits.open_documents", rules.limits().openDocuments());
+        });
+        return settings;
+    }
+
+    @Override
+    public Optional<UnicodeTables> unicode() {
+        return pipeline.usesUnicodeTables() ? Optional.of(UnicodeTables.ofThisJava()) : Optional.empty();
+    }
+
+    @Override
+    public Manifest manifest(String generation, Map<String, Integer> partitions, Provenance provenance) {
         Map<String, Object> details = new LinkedHashMap<>(pipeline.manifest());
         details.put(Manifest.SEED, rules.seed());
         details.put(Manifest.VALIDATION, rules.validation().share().doubleValue());
@@ -80,6 +103,7 @@ public record Plan<I extends Input>(
                 rules.tensors().name().toLowerCase(Locale.ROOT),
                 partitions,
                 tensorTypes(),
+                provenance,
                 details);
     }
 

@@ -29,6 +29,16 @@ public interface Pipeline<I extends Input> extends AutoCloseable {
     /** Adds all that gives ids and shapes their meaning: contents and options, never paths, the seed or the device. */
     void describe(Fingerprint fingerprint);
 
+    /** By key, as plain JSON values: the kind's settings that change rows although {@link #describe} leaves them out. */
+    default Map<String, Object> rowSettings() {
+        return Map.of();
+    }
+
+    /** Whether rows depend on the JDK's character classes or case mappings. */
+    default boolean usesUnicodeTables() {
+        return false;
+    }
+
     /** What a model needs to size its layers: vocabulary sizes, special ids, column names. Plain JSON values. */
     Map<String, Object> manifest();
 

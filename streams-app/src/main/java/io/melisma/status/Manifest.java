@@ -10,6 +10,7 @@ import java.util.Map;
  *
  * @param form {@code compact} or {@code expanded}
  * @param partitions the partition counts of {@code input} and of each split's topic
+ * @param provenance of a manifest that an earlier release wrote, only the seed is known
  * @param details the kind's own entries, such as {@code vocab_size}; in JSON they stand beside the others
  */
 public record Manifest(
@@ -21,10 +22,23 @@ public record Manifest(
         String form,
         Map<String, Integer> partitions,
         List<TensorType> tensors,
+        Provenance provenance,
         @JsonAnyGetter @JsonAnySetter Map<String, Object> details) {
     public static final String KEY = "manifest";
     public static final String SEED = "seed";
     public static final String VALIDATION = "validation";
+
+    public Manifest {
+        if (provenance == null) {
+            Object seed = details.get(SEED);
+            provenance = Provenance.of(seed == null ? Map.of() : Map.of(SEED, seed), null);
+        }
+    }
+
+    public Manifest with(Provenance other) {
+        return new Manifest(
+                version, pipeline, kind, fingerprint, generation, form, partitions, tensors, other, details);
+    }
 
     /** Each axis of the shape is a number, or a name such as {@code B} where it varies. */
     public record TensorType(String name, String dtype, List<Object> shape) {}

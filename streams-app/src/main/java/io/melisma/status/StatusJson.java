@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.melisma.error.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** The JSON of the status topic. Readers ignore fields that they do not know, so a release may add some. */
 public final class StatusJson {
@@ -23,6 +24,15 @@ public final class StatusJson {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    static String text(@Nullable Object value) {
+        return value == null ? "unknown" : MAPPER.valueToTree(value).toString();
+    }
+
+    /** Whether two values are equal once written, whatever their Java types and the order of their keys. */
+    static boolean same(Object one, Object other) {
+        return read(write(one), 0, Object.class).equals(read(write(other), 0, Object.class));
     }
 
     public static <T> T read(byte[] json, int offset, Class<T> type) {

@@ -183,7 +183,8 @@ class MaxWaitTest {
         Path file = TestSettings.write(folder, "pipelines: {p: {validation: 0, %s}}".formatted(pipeline));
         Plan<?> plan = Sandbox.settings(file).pipeline("p").load();
         JobDriver output = new JobDriver(plan, batches, new ArrayList<>());
-        partition = plan.open(1, new Partition.Stores(pool, MemoryStore::new), output, new Metrics().observer("p"), now);
+        partition =
+                plan.open(1, new Partition.Stores(pool, MemoryStore::new), output, new Metrics().observer("p"), now);
     }
 
     private static Input song(String id, int rows, Split split) {

@@ -53,6 +53,13 @@ record LyricsPipeline(SongTokenizer tokenizer, SongLayout layout, TensorForm for
     }
 
     @Override
+    public boolean usesUnicodeTables() {
+        SongTokenizer base = tokenizer instanceof EndedTokenizer ended ? ended.base() : tokenizer;
+        return (base instanceof KerasTokenizer keras && keras.rules().lower())
+                || (base instanceof WordSongs words && words.rules().lower());
+    }
+
+    @Override
     public Map<String, Object> manifest() {
         Map<String, Object> manifest = new LinkedHashMap<>();
         if (tokenizer.hasIds()) {

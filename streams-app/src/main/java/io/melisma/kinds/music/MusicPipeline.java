@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -164,6 +165,16 @@ final class MusicPipeline implements Pipeline<TuneInput> {
         if (!velocityOffsets.isEmpty()) {
             fingerprint.add("velocity_offsets", velocityOffsets.toString());
         }
+    }
+
+    @Override
+    public Map<String, Object> rowSettings() {
+        Optional<Object> shifts = settings.transpose()
+                .map(on -> new TreeMap<String, Object>(Map.of(
+                        "variants", on.variants() == Integer.MAX_VALUE ? "all" : on.variants(),
+                        "min_shift", on.augmentation().minShift(),
+                        "max_shift", on.augmentation().maxShift())));
+        return Map.of("transpose", shifts.orElse(false));
     }
 
     @Override

@@ -13,6 +13,7 @@ import io.melisma.pipeline.Stage;
 import io.melisma.pipeline.TensorForm;
 import io.melisma.text.SubwordTokenizer.Specials;
 import io.melisma.text.WordEncoder;
+import io.melisma.text.WordSplit;
 import io.melisma.vocab.TokenTable;
 import io.melisma.vocab.Vocabulary;
 import java.util.ArrayList;
@@ -96,6 +97,12 @@ final class SentencePipeline implements Pipeline<SentenceInput> {
             }
         }
         annotations.ifPresent(extra -> extra.describe(fingerprint));
+    }
+
+    @Override
+    public boolean usesUnicodeTables() {
+        return settings.wordSplit() == WordSplit.NLTK
+                || settings.labels().file().isPresent();
     }
 
     @Override
