@@ -23,6 +23,8 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A pipeline's topics as they exist in the cluster. */
 public final class Topics {
@@ -30,6 +32,8 @@ public final class Topics {
     public static final int FRAMING_BYTES = 16 * 1024;
 
     static final int USUAL_REPLICATION = 3;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Topics.class);
 
     /** Topics get at least this limit, so that raising batch.bytes a little needs no change to them. */
     private static final int USUAL_MESSAGE_BYTES = 8 * 1024 * 1024;
@@ -55,6 +59,13 @@ public final class Topics {
             throw topics.missing(
                     missing,
                     "Have them created as `melisma check --resources` lists them, or set topics.create to true.");
+        }
+        if (!missing.contains(Topic.STATUS)) {
+            missing.stream()
+                    .filter(Topic::isOutput)
+                    .forEach(topic -> LOG.warn(
+                            "{}: {} is made anew, and lacks any earlier output. `melisma reset {} --yes` makes that again.",
+                            pipeline.name(), topics.name(topic), pipeline.name()));
         }
         topics.create(missing);
         for (int attempt = 0; !missing.isEmpty(); attempt++) {
@@ -151,6 +162,16 @@ public final class Topics {
             }
         });
         return surprises;
+    }
+
+    /** The names of those that are gone since they were found, whether or not they have been made again. */
+    public List<String> deleted() {
+        Topics now = new Topics(cluster, pipeline);
+        List<Topic> missing = now.describe(pipeline.topics().all());
+        return found.keySet().stream()
+                .filter(topic -> missing.contains(topic) || !now.id(topic).equals(id(topic)))
+                .map(this::name)
+                .toList();
     }
 
     private Found found(Topic topic) {

@@ -2,9 +2,9 @@ package io.melisma.streams;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
@@ -18,26 +18,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs an action inside a task's transaction, just before it commits. Streams has no such hook, but it does empty each
  * store's cache at that moment. So a mark is put in the cache of a store that keeps nothing, and the action runs when
- * the mark comes through. It may come early, and without a cache it comes at once.
+ * the mark comes through. It may come early, and without a cache it comes at once. The same store hears of each
+ * checkpoint, by which Streams declares the local state to be the committed one.
  */
 final class BeforeCommit {
     static final String STORE = "before-commit";
 
     private static final Bytes MARK = Bytes.wrap(new byte[1]);
 
-    /** Streams hides a store behind wrappers, so an action reaches it by the key of a lookup. */
-    private static final Map<Bytes, Runnable> HANDOVER = new ConcurrentHashMap<>();
+    /** Streams hides a store behind wrappers, so its owner reaches it by the key of a lookup. */
+    private static final Map<Bytes, BeforeCommit> HANDOVER = new ConcurrentHashMap<>();
 
     private final KeyValueStore<Bytes, byte[]> store;
+    private final Runnable action;
+    private final Runnable beforeCheckpoint;
     private boolean marked;
+    /** The store outlives its processor, and may then be restored or kept as a standby by another thread. */
+    private volatile boolean closed;
 
-    BeforeCommit(ProcessingContext context, Runnable action) {
+    /** @param beforeCheckpoint may fail, and then Streams discards the task's local state */
+    BeforeCommit(ProcessingContext context, Runnable action, Runnable beforeCheckpoint) {
+        this.action = action;
+        this.beforeCheckpoint = beforeCheckpoint;
         store = context.getStateStore(STORE);
         Bytes key = Bytes.wrap(UUID.randomUUID().toString().getBytes(StandardCharsets.UTF_8));
-        HANDOVER.put(key, () -> {
-            marked = false;
-            action.run();
-        });
+        HANDOVER.put(key, this);
         store.get(key);
         if (HANDOVER.remove(key) != null) {
             throw new IllegalStateException("Kafka Streams did not pass a lookup on to the store " + STORE);
@@ -58,8 +63,14 @@ final class BeforeCommit {
         }
     }
 
+    /** Neither action runs again. Returns whether a request was still open. */
+    boolean close() {
+        closed = true;
+        return marked;
+    }
+
     private static final class Listener extends InMemoryKeyValueStore {
-        private @Nullable Runnable action;
+        private @Nullable BeforeCommit owner;
 
         Listener() {
             super(STORE);
@@ -67,14 +78,24 @@ final class BeforeCommit {
 
         @Override
         public synchronized byte @Nullable [] get(Bytes key) {
-            Runnable given = HANDOVER.remove(key);
-            action = given == null ? action : given;
+            BeforeCommit given = HANDOVER.remove(key);
+            owner = given == null ? owner : given;
             return null;
         }
 
         @Override
         public synchronized void put(Bytes key, byte[] value) {
-            Objects.requireNonNull(action).run();
+            if (owner != null && !owner.closed) {
+                owner.marked = false;
+                owner.action.run();
+            }
+        }
+
+        @Override
+        public synchronized void commit(Map<TopicPartition, Long> changelogOffsets) {
+            if (owner != null && !owner.closed) {
+                owner.beforeCheckpoint.run();
+            }
         }
     }
 

@@ -12,6 +12,8 @@ import io.melisma.status.FlushRequest;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -34,7 +36,12 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
     private @Nullable Task task;
 
     private record Task(
-            ProcessorContext<byte[], byte[]> context, Forwarder forwarder, Worker partition, InputCursor cursor) {}
+            ProcessorContext<byte[], byte[]> context,
+            TransactionGuard guard,
+            TaskStores stores,
+            Forwarder forwarder,
+            Worker partition,
+            InputCursor cursor) {}
 
     PipelineProcessor(Wiring wiring) {
         this.wiring = wiring;
@@ -46,12 +53,14 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
         close();
         int number = context.taskId().partition();
         Forwarder forwarder = new Forwarder(wiring, context);
-        Partition.Stores stores = new TaskStores(context, forwarder::startCounting).open();
+        TransactionGuard guard = TransactionGuard.ofThisThread(wiring.settings().name());
+        TaskStores held = new TaskStores(context, guard, forwarder::startCounting);
+        Partition.Stores stores = held.open();
         // The context's time stands still while state is restored.
         Worker partition = wiring.job().open(number, stores, forwarder, wiring.observer(), System.currentTimeMillis());
-        task = new Task(context, forwarder, partition, new InputCursor(stores.pool(), wiring.input(), number));
+        task = new Task(context, guard, held, forwarder, partition, new InputCursor(stores.pool(), wiring.input(), number));
         context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, now -> {
-            partition.tick(now, wiring.caughtUp().apply(number));
+            guard.step(number, () -> partition.tick(now, wiring.caughtUp().apply(number)));
             if (wiring.pace().isDue(now)) {
                 context.commit();
             }
@@ -62,6 +71,17 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
     public void process(Record<byte[], byte[]> record) {
         Task current = Objects.requireNonNull(task);
         RecordMetadata place = current.context().recordMetadata().orElseThrow();
+        wiring.inProgress().begin(place.partition(), place.offset());
+        try {
+            current.guard().step(place.partition(), () -> handle(current, record, place));
+        } catch (KafkaException | CancellationException notOfTheRecord) {
+            wiring.inProgress().end(place.partition());
+            throw notOfTheRecord;
+        }
+        wiring.inProgress().end(place.partition());
+    }
+
+    private void handle(Task current, Record<byte[], byte[]> record, RecordMetadata place) {
         if (!current.cursor().moveTo(place.offset(), (first, last) -> reportExpired(current, place, first, last))) {
             return;
         }
@@ -100,6 +120,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
     @Override
     public void close() {
         if (task != null) {
+            task.stores().close();
             task.partition().close();
             task = null;
         }

@@ -8,6 +8,7 @@ import io.melisma.client.Topics;
 import io.melisma.config.PipelineSettings;
 import io.melisma.config.Topic;
 import io.melisma.error.Failure;
+import io.melisma.error.UsageFailure;
 import io.melisma.partition.Job;
 import io.melisma.partition.Observer;
 import io.melisma.pipeline.StampedBatch;
@@ -21,13 +22,15 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.avro.Schema;
-import org.apache.kafka.common.errors.InvalidTxnStateException;
-import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.KafkaStreams;
-import org.apache.kafka.streams.errors.StreamsException;
-import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,7 +42,6 @@ import org.slf4j.LoggerFactory;
 public final class PipelineRunner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PipelineRunner.class);
     private static final Duration LOOK_FOR_FILES = Duration.ofMillis(250);
-    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
 
     private final PipelineSettings settings;
     private final Cluster cluster;
@@ -127,7 +129,7 @@ public final class PipelineRunner implements AutoCloseable {
 
     private void live() {
         try {
-            Topics topics = Topics.ensure(cluster, settings);
+            Topics topics = outlastKafka(() -> Topics.ensure(cluster, settings));
             topics.requireRoomFor(settings.rules().batch().bytes());
             topics.surprises().forEach(surprise -> LOG.warn("{}: {}", name(), surprise));
             if (awaitVocabulary()) {
@@ -140,7 +142,27 @@ public final class PipelineRunner implements AutoCloseable {
                 }
             }
         } catch (RuntimeException | Error e) {
-            fail(e);
+            Throwable cause = e.getCause() == null ? e : e.getCause();
+            fail(cause instanceof ConfigException
+                    ? new UsageFailure("Pipeline %s cannot start with the properties under `kafka`. %s"
+                            .formatted(name(), cause.getMessage()))
+                    : e);
+        }
+    }
+
+    /** Kafka may go away during the start, too. */
+    private <T> T outlastKafka(Supplier<T> call) {
+        while (true) {
+            try {
+                return call.get();
+            } catch (KafkaException e) {
+                if (stopping || !CurableErrors.include(e)) {
+                    throw e;
+                }
+                LOG.warn("{}: waiting for Kafka. {}", name(), e.toString());
+                cluster.probe();
+                Cluster.pause(Duration.ofSeconds(1));
+            }
         }
     }
 
@@ -169,7 +191,9 @@ public final class PipelineRunner implements AutoCloseable {
             Framing.Writer patient = (body, headers) -> outage.outlast(() -> writer.frame(body, headers));
             sinks.put(topic, new Wiring.Sink(patient, topics.partitionCount(topic)));
         }
-        Manifest manifest = StatusTopic.read(topics).publish(plan);
+        Manifest manifest = outlastKafka(() -> StatusTopic.read(topics).publish(plan));
+        // Local state of another generation, or of another cluster, is never picked up.
+        Path folder = stateDir.resolve(manifest.generation());
         int errorBytes =
                 Math.min(topics.messageBytes(Topic.ERRORS), topics.messageBytes(Topic.INPUT) + Topics.FRAMING_BYTES);
         int requestBytes = StreamsProperties.requestBytes(
@@ -191,61 +215,54 @@ public final class PipelineRunner implements AutoCloseable {
                 new CommitPace(StreamsProperties.asksForCommits(cluster.connection())),
                 backlog::of,
                 InputCursor.Log.of(topics),
+                RecordsInProgress.open(folder, topics.partitionCount(Topic.INPUT)),
                 observer);
-        // Local state of another generation, or of another cluster, is never picked up.
-        KafkaStreams instance = create(wiring, topics, requestBytes, stateDir.resolve(manifest.generation()));
+        try (StreamsInstance instance =
+                new StreamsInstance(wiring, topics, StreamsProperties.of(topics, cores, requestBytes, folder))) {
+            wiring.inProgress().takeUnfinished().forEach(this::reportUnfinished);
+            instance.start(state -> changed(state, wiring), this::fail);
+            watchUntilStopped(topics, instance.meters(), wiring.pace(), backlog);
+        }
+    }
+
+    private void watchUntilStopped(Topics topics, InputMeters meters, CommitPace pace, BacklogWatch backlog) {
+        // These wait for Kafka, which must not hold up a stop.
+        ScheduledExecutorService watches = Executors.newSingleThreadScheduledExecutor();
+        input = meters;
         try {
-            instance.start();
-            InputMeters meters = new InputMeters(instance, settings.topic(Topic.INPUT));
-            input = meters;
+            repeat(watches, backlog::look, BacklogWatch.INTERVAL);
+            repeat(watches, new TopicWatch(name(), topics::deleted)::look, TopicWatch.INTERVAL);
             for (long nextLook = 0; !stopping; Cluster.pause(Duration.ofMillis(50))) {
                 cluster.probe();
                 if (System.currentTimeMillis() >= nextLook) {
-                    wiring.pace().look(meters.read(), meters.lag());
-                    backlog.look();
-                    nextLook = System.currentTimeMillis() + BacklogWatch.INTERVAL.toMillis();
+                    pace.look(meters.read(), meters.lag());
+                    nextLook = System.currentTimeMillis() + CommitPace.USUAL_MS;
                 }
             }
         } finally {
+            watches.shutdownNow();
             input = null;
-            stop(instance);
         }
     }
 
-    private KafkaStreams create(Wiring wiring, Topics topics, int requestBytes, Path folder) {
-        CommitClock clock = new CommitClock(InstantSource.system(), observer::committed);
-        KafkaStreams instance;
-        try {
-            instance = new KafkaStreams(
-                    PipelineTopology.build(wiring, clock),
-                    StreamsProperties.of(topics, cores, requestBytes, folder),
-                    new TimedClients(clock));
-        } catch (StreamsException e) {
-            throw new Failure(
-                    "cannot_start",
-                    "Pipeline %s cannot start with its state in %s; each copy needs a --state-dir of its own. %s"
-                            .formatted(name(), stateDir, e.getMessage()),
-                    e);
-        }
-        instance.setUncaughtExceptionHandler(error -> {
-            if (isAbortedTransaction(error) && !stopping) {
-                LOG.warn("{}: Kafka aborted a transaction, probably for its age; that work is done again.", name());
-                return StreamThreadExceptionResponse.REPLACE_THREAD;
+    @SuppressWarnings("FutureReturnValueIgnored") // A look's failure is reported where it happens.
+    private void repeat(ScheduledExecutorService watches, Runnable look, Duration interval) {
+        Runnable reporting = () -> {
+            try {
+                look.run();
+            } catch (RuntimeException e) {
+                fail(e);
             }
-            fail(Denials.named(error, settings));
-            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
-        });
-        instance.setStateListener((state, before) -> {
-            clock.forget();
-            changed(state, wiring);
-        });
-        return instance;
+        };
+        watches.scheduleWithFixedDelay(reporting, 0, interval.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** Streams recovers by itself from most signs of a transaction that timed out, but takes this one for fatal. */
-    private static boolean isAbortedTransaction(Throwable error) {
-        Throwable cause = error.getCause();
-        return error instanceof InvalidTxnStateException || (cause != null && isAbortedTransaction(cause));
+    private void reportUnfinished(int partition, long offset) {
+        LOG.warn(
+                "{}: the last run ended while it worked on partition {}, offset {}. If it ends there again, that record is"
+                        + " the cause. Then give the process more memory, as with MELISMA_JAVA_OPTS=-Xmx2g, or set"
+                        + " pipelines.{}.limits.reject to [{}@{}], which sends the record to the errors topic.",
+                name(), partition, offset, name(), partition, offset);
     }
 
     private void changed(KafkaStreams.State state, Wiring wiring) {
@@ -258,17 +275,6 @@ public final class PipelineRunner implements AutoCloseable {
             case PENDING_ERROR, ERROR, PENDING_SHUTDOWN, NOT_RUNNING ->
                 fail(new Failure("stopped", "Pipeline %s stopped by itself; the log says why.".formatted(name())));
         }
-    }
-
-    /** A static member keeps its partitions over a restart; any other hands them over at once. */
-    private void stop(KafkaStreams instance) {
-        boolean staticMember =
-                cluster.connection().kafka().keySet().stream().anyMatch(key -> key.endsWith("group.instance.id"));
-        instance.close(CloseOptions.timeout(CLOSE_TIMEOUT)
-                .withGroupMembershipOperation(
-                        staticMember
-                                ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
-                                : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
     }
 
     private void fail(Throwable error) {
@@ -287,7 +293,7 @@ public final class PipelineRunner implements AutoCloseable {
     public void close() {
         requestStop();
         try {
-            thread.join(CLOSE_TIMEOUT.plusSeconds(2).toMillis());
+            thread.join(StreamsInstance.CLOSE_TIMEOUT.plusSeconds(2).toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -33,6 +33,8 @@ public final class StreamsProperties {
             ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG);
     private static final long BUFFER_BYTES = 32L << 20;
     private static final int TRANSACTION_TIMEOUT_MS = 60_000;
+    /** The most that a broker allows, unless it was configured otherwise. */
+    private static final int LONGEST_TRANSACTION_MS = 900_000;
 
     private static final Map<String, String> RESERVED = Map.of(
             StreamsConfig.APPLICATION_ID_CONFIG, "Use application_id, at the top of the file.",
@@ -67,12 +69,23 @@ public final class StreamsProperties {
                                 Spelling.nearest(plain, known.keySet()).orElse("")));
             }
         });
-        if (StreamsConfig.AT_LEAST_ONCE.equals(connection.kafka().get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG))) {
+        if (!isTransactional(connection)) {
             warnings.add(section.where(StreamsConfig.PROCESSING_GUARANTEE_CONFIG)
                     + ": a crash will now repeat rows, and can lose those that were buffered.");
         }
+        long timeout = transactionTimeout(connection);
+        if (commitInterval(connection).orElse(0L) > timeout && isTransactional(connection)) {
+            throw section.error(
+                    StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
+                    "Kafka would abort each transaction first, after %d ms. Lower this, or raise transaction.timeout.ms."
+                            .formatted(timeout));
+        }
         pipelines.forEach(pipeline -> checkRequestSize(connection, pipeline));
         return warnings;
+    }
+
+    private static boolean isTransactional(Connection connection) {
+        return !StreamsConfig.AT_LEAST_ONCE.equals(connection.kafka().get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG));
     }
 
     private static void checkValue(Section section, String key, String value, ConfigDef.ConfigKey definition) {
@@ -124,17 +137,26 @@ public final class StreamsProperties {
 
     /** There is nothing to ask for if the user has chosen an interval, or if Streams' own is as short. */
     static boolean asksForCommits(Connection connection) {
-        return !connection.kafka().containsKey(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG)
-                && longestCommitInterval(connection) > CommitPace.USUAL_MS;
+        return commitInterval(connection).isEmpty() && longestCommitInterval(connection) > CommitPace.USUAL_MS;
     }
 
     /** A twelfth of the transaction's timeout, from one to five seconds. {@link CommitPace} asks for commits sooner. */
     static long longestCommitInterval(Connection connection) {
-        long timeout = producerKey(connection, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG)
+        return Math.max(CommitPace.USUAL_MS, Math.min(transactionTimeout(connection), TRANSACTION_TIMEOUT_MS) / 12);
+    }
+
+    private static Optional<Long> commitInterval(Connection connection) {
+        return Optional.ofNullable(connection.kafka().get(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG))
+                .map(given -> Long.parseLong(given.strip()));
+    }
+
+    /** The user's; or a minute, or twice their commit interval if that is more. */
+    static long transactionTimeout(Connection connection) {
+        long interval = Math.min(commitInterval(connection).orElse(0L), LONGEST_TRANSACTION_MS / 2);
+        return producerKey(connection, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG)
                 .map(connection.kafka()::get)
                 .map(given -> Long.parseLong(given.strip()))
-                .orElse((long) TRANSACTION_TIMEOUT_MS);
-        return Math.max(CommitPace.USUAL_MS, Math.min(timeout, TRANSACTION_TIMEOUT_MS) / 12);
+                .orElse(Math.max(TRANSACTION_TIMEOUT_MS, 2 * interval));
     }
 
     /** A second thread needs a core and a partition. It has buffers of its own, so those must be of the usual size. */
@@ -170,7 +192,10 @@ public final class StreamsProperties {
         properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, requestBytes);
         properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(BUFFER_BYTES, 2L * requestBytes));
-        properties.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT_MS);
+        // Streams checks the commit interval against the prefixed key alone.
+        properties.put(
+                StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG),
+                (int) transactionTimeout(connection));
         properties.putAll(connection.kafka());
         properties.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.pipeline().group());
         properties.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());

@@ -6,7 +6,7 @@ import io.melisma.partition.Partition;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.errors.TaskMigratedException;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.state.KeyValueStore;
 
@@ -16,18 +16,31 @@ final class TaskStores {
 
     private final ProcessingContext context;
     private final List<WriteBehind> opened = new ArrayList<>();
-    private final List<StateStore> stores = new ArrayList<>();
+    private final TransactionGuard guard;
     private final BeforeCommit beforeCommit;
 
-    TaskStores(ProcessingContext context, Runnable onCommit) {
+    TaskStores(ProcessingContext context, TransactionGuard guard, Runnable onCommit) {
         this.context = context;
-        this.beforeCommit = new BeforeCommit(context, () -> {
-            // Caches are also emptied as an aborted task is closed, store by store.
-            if (stores.stream().allMatch(StateStore::isOpen)) {
-                opened.forEach(WriteBehind::drain);
-            }
-            onCommit.run();
-        });
+        this.guard = guard;
+        int partition = context.taskId().partition();
+        this.beforeCommit = new BeforeCommit(
+                context,
+                () -> {
+                    // Caches are also emptied for a transaction that is about to be aborted.
+                    if (guard.isWhole()) {
+                        guard.step(partition, () -> opened.forEach(WriteBehind::drain));
+                    }
+                    onCommit.run();
+                },
+                // After a commit that failed, Streams still checkpoints the tasks that had no offsets in it.
+                () -> guard.step(partition, () -> {}));
+    }
+
+    /** Writes that are still held are lost, so what was sent along with them must never be committed. */
+    void close() {
+        if (beforeCommit.close()) {
+            guard.breakWith(new TaskMigratedException("A task was closed before its work was committed"));
+        }
     }
 
     Partition.Stores open() {
@@ -39,7 +52,6 @@ final class TaskStores {
     private Store open(String name, long maxBytes) {
         KeyValueStore<Bytes, byte[]> store = context.getStateStore(name);
         WriteBehind held = new WriteBehind(new StreamsStore(store), maxBytes, beforeCommit::request);
-        stores.add(store);
         opened.add(held);
         return held;
     }

@@ -32,6 +32,7 @@ record Wiring(
         CommitPace pace,
         IntFunction<Optional<CaughtUp>> caughtUp,
         InputCursor.Log input,
+        RecordsInProgress inProgress,
         Observer observer) {
 
     record Sink(Framing.Writer writer, int partitions) {}

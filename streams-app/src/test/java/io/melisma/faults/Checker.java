@@ -17,14 +17,19 @@ import java.util.Set;
 
 /** Compares what two runs committed, from their topics alone. A rejected record counts as a row. */
 final class Checker {
-    private Checker() {}
+    private final Committed actual = new Committed();
 
     /** @param badSequences gaps and repeats among the sequences of a partition and split */
     record Verdict(long rows, long lost, long repeated, long changed, long badSequences) {}
 
-    static Verdict compare(Map<String, Topics> reference, Map<String, Topics> tested) {
-        Committed expected = new Committed(reference);
-        Committed actual = new Committed(tested);
+    /** Takes in what a topic of the tested run holds, before it is deleted. */
+    void rescue(Topics tested, Split split) {
+        actual.read(tested, split);
+    }
+
+    Verdict compare(Map<String, Topics> reference, Map<String, Topics> tested) {
+        Committed expected = new Committed().read(reference);
+        actual.read(tested);
         long lost = expected.rows.keySet().stream()
                 .filter(name -> !actual.rows.containsKey(name))
                 .count();
@@ -45,21 +50,10 @@ final class Checker {
         final Map<String, List<Integer>> rows = new HashMap<>();
         final Map<String, List<Long>> sequences = new HashMap<>();
 
-        Committed(Map<String, Topics> pipelines) {
+        Committed read(Map<String, Topics> pipelines) {
             pipelines.forEach((pipeline, topics) -> {
                 for (Split split : Split.values()) {
-                    new Batches(topics, split).readToEnd(batch -> {
-                        sequences
-                                .computeIfAbsent(pipeline + split + batch.partition(), key -> new ArrayList<>())
-                                .add(batch.sequence());
-                        for (BatchRow row : BatchRow.of(List.of(batch))) {
-                            add(
-                                    pipeline + split + " " + row.batch().epoch() + " "
-                                            + row.origin().id() + " " + row.position(),
-                                    content(row));
-                        }
-                        return true;
-                    });
+                    read(topics, split);
                 }
                 try (TopicReader errors = new TopicReader(topics, Topic.ERRORS)) {
                     errors.readToEnd(record -> {
@@ -70,6 +64,20 @@ final class Checker {
                         return true;
                     });
                 }
+            });
+            return this;
+        }
+
+        void read(Topics topics, Split split) {
+            String output = topics.pipeline().name() + split;
+            new Batches(topics, split).readToEnd(batch -> {
+                sequences
+                        .computeIfAbsent(output + batch.partition(), key -> new ArrayList<>())
+                        .add(batch.sequence());
+                for (BatchRow row : BatchRow.of(List.of(batch))) {
+                    add(output + " " + row.batch().epoch() + " " + row.origin().id() + " " + row.position(), content(row));
+                }
+                return true;
             });
         }
 

@@ -2,6 +2,7 @@ package io.melisma.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.melisma.cli.Main;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -11,13 +12,17 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** A real Melisma process, which can be started again with the same arguments. */
+/** A real process, by default of Melisma, which can be started again with the same arguments. */
 final class Child implements AutoCloseable {
     private final List<String> command = new ArrayList<>();
     private final Path log;
     private volatile Process process;
 
     Child(Path log, String heap, Object... args) {
+        this(Main.class, log, heap, args);
+    }
+
+    Child(Class<?> main, Path log, String heap, Object... args) {
         this.log = log;
         command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -25,11 +30,12 @@ final class Child implements AutoCloseable {
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                "-Dlogback.configurationFile=logback.xml",
                 // A killed process leaves its unpacked natives behind.
                 "-Djava.io.tmpdir=" + log.getParent(),
                 "-cp",
                 System.getProperty("java.class.path"),
-                "io.melisma.cli.Main"));
+                main.getName()));
         Stream.of(args).map(Object::toString).forEach(command::add);
         start();
         // Also when the test run is interrupted.
@@ -38,6 +44,9 @@ final class Child implements AutoCloseable {
 
     void start() {
         try {
+            if (process != null) {
+                Files.move(log, Path.of(log + "." + process.pid()));
+            }
             process = new ProcessBuilder(command)
                     .redirectErrorStream(true)
                     .redirectOutput(log.toFile())
@@ -71,7 +80,7 @@ final class Child implements AutoCloseable {
         return process.onExit().orTimeout(3, TimeUnit.MINUTES).join().exitValue();
     }
 
-    /** What it has printed since it was last started. */
+    /** What it has printed since it was last started. Earlier runs' logs lie beside this one. */
     String log() {
         try {
             return new String(Files.readAllBytes(log), UTF_8);

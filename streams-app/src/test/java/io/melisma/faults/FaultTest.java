@@ -7,8 +7,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,15 +26,24 @@ class FaultTest {
     Path folder;
 
     @Test
-    void faultsLoseRepeatAndChangeNothing() throws Exception {
-        int count = Integer.getInteger("melisma.faults", Fault.values().length);
-        List<Fault> faults = new ArrayList<>();
-        while (faults.size() < count) {
-            faults.addAll(List.of(Fault.values()));
-        }
+    void onOneBroker() throws Exception {
+        faultsLoseRepeatAndChangeNothing(1, EnumSet.complementOf(EnumSet.of(Fault.LEADER_CHANGE)));
+    }
+
+    @Test
+    @Tag("slow")
+    void onThreeBrokers() throws Exception {
+        faultsLoseRepeatAndChangeNothing(3, EnumSet.allOf(Fault.class));
+    }
+
+    private void faultsLoseRepeatAndChangeNothing(int brokers, Set<Fault> kinds) throws Exception {
+        List<Fault> faults = Stream.generate(() -> kinds)
+                .flatMap(Set::stream)
+                .limit(Integer.getInteger("melisma.faults", kinds.size()))
+                .collect(Collectors.toCollection(ArrayList::new));
         Collections.shuffle(faults, new Random(SEED));
 
-        try (Harness harness = new Harness(folder, SEED)) {
+        try (Harness harness = new Harness(folder, SEED, brokers)) {
             Checker.Verdict verdict = harness.run("", 2, faults);
 
             System.out.printf("%d faults, seed %d: %s%n", faults.size(), SEED, verdict);
@@ -41,9 +55,9 @@ class FaultTest {
 
     @Test
     void theCheckerFindsRepeatsWithoutExactlyOnce() throws Exception {
-        try (Harness harness = new Harness(folder, SEED)) {
+        try (Harness harness = new Harness(folder, SEED, 1)) {
             Checker.Verdict verdict = harness.run(
-                    "processing.guarantee: at_least_once\n  commit.interval.ms: 600000", 1, List.of(Fault.KILL));
+                    "processing.guarantee: at_least_once\ncommit.interval.ms: 600000", 1, List.of(Fault.KILL));
 
             System.out.printf("control, at least once: %s%n", verdict);
             assertThat(verdict.repeated()).isPositive();

@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 
 /** Keeps all three kinds of input arriving, with twenty documents open at any time and now and then a bad tune. */
@@ -32,6 +34,7 @@ final class Feeder implements AutoCloseable {
     private final int[] documents = new int[OPEN_DOCUMENTS];
     private final int[] indexes = new int[OPEN_DOCUMENTS];
     private final CompletableFuture<Void> done;
+    private final Semaphore turn = new Semaphore(1, true);
     private volatile boolean stopping;
     private int round;
 
@@ -48,12 +51,37 @@ final class Feeder implements AutoCloseable {
         done = CompletableFuture.runAsync(
                 () -> {
                     while (!stopping) {
-                        send();
+                        turn.acquireUninterruptibly();
+                        try {
+                            send();
+                        } finally {
+                            turn.release();
+                        }
                         Cluster.pause(Duration.ofMillis(100));
                     }
-                    List.of(songs, news, music).forEach(InputSender::finish);
+                    finish();
                 },
                 task -> new Thread(task, "feeder").start());
+    }
+
+    /** Runs the action while no input arrives, and the broker has all that came before. */
+    void paused(Callable<?> action) throws Exception {
+        turn.acquire();
+        try {
+            finish();
+            action.call();
+        } finally {
+            turn.release();
+        }
+    }
+
+    /** Raises what has stopped the input, if anything has. */
+    void requireRunning() {
+        done.getNow(null);
+    }
+
+    private void finish() {
+        List.of(songs, news, music).forEach(InputSender::finish);
     }
 
     private void send() {

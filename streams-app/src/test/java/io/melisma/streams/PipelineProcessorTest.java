@@ -47,6 +47,7 @@ class PipelineProcessorTest {
                             pace,
                             partition -> Optional.empty(),
                             new InputCursor.Log(1, partition -> 0),
+                            null,
                             new Metrics().observer(job.name())))
                     .init(context);
 

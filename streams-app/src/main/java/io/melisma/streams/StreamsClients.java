@@ -1,20 +1,22 @@
 package io.melisma.streams;
 
+import io.melisma.client.Topics;
+import io.melisma.config.Topic;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 
-/** Streams' usual clients, but the producer reports each commit, for which Streams has no listener. */
-record TimedClients(CommitClock clock) implements KafkaClientSupplier {
+/** Streams' usual clients, but for the transactional producer. */
+record StreamsClients(Topics topics, CommitClock clock) implements KafkaClientSupplier {
     @Override
     public Admin getAdmin(Map<String, Object> config) {
         return Admin.create(config);
@@ -22,28 +24,17 @@ record TimedClients(CommitClock clock) implements KafkaClientSupplier {
 
     @Override
     public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()) {
-            private Map<TopicPartition, OffsetAndMetadata> sent = Map.of();
+        return config.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)
+                ? new GuardedProducer(config, new TransactionGuard(topics.pipeline().name()), this::committedOffset, clock)
+                : new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+    }
 
-            @Override
-            public void beginTransaction() {
-                super.beginTransaction();
-                sent = Map.of();
-            }
-
-            @Override
-            public void sendOffsetsToTransaction(
-                    Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
-                super.sendOffsetsToTransaction(offsets, group);
-                sent = Map.copyOf(offsets);
-            }
-
-            @Override
-            public void commitTransaction() {
-                super.commitTransaction();
-                sent.forEach((partition, next) -> clock.committed(partition.partition(), next.offset()));
-            }
-        };
+    /** Offset 0 means what none does: reading starts at the first record that exists. */
+    private Map<TopicPartition, OffsetAndMetadata> committedOffset(int number) {
+        TopicPartition partition = new TopicPartition(topics.name(Topic.INPUT), number);
+        long offset =
+                topics.cluster().committedOffsets(topics.pipeline().group()).getOrDefault(partition, 0L);
+        return Map.of(partition, new OffsetAndMetadata(offset));
     }
 
     @Override
