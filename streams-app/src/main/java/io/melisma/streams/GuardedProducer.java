@@ -13,8 +13,8 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ProducerFencedException;
-import org.apache.kafka.common.errors.TransactionAbortedException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.errors.TaskMigratedException;
 
 /**
  * A stream thread's transactional producer, which commits only while its {@link TransactionGuard} is whole. It reports
@@ -60,7 +60,7 @@ final class GuardedProducer extends KafkaProducer<byte[], byte[]> {
             guard.requireWhole();
             return super.send(record, (metadata, error) -> {
                 if (error != null) {
-                    guard.breakWith(error);
+                    guard.breakWith(CurableErrors.ofTransaction(error));
                 }
                 if (error == null || !guard.isCurable()) {
                     callback.onCompletion(metadata, error);
@@ -91,7 +91,7 @@ final class GuardedProducer extends KafkaProducer<byte[], byte[]> {
 
     @Override
     public void abortTransaction() {
-        guard.breakWith(new TransactionAbortedException("Streams aborted the transaction for one of its tasks"));
+        guard.breakWith(new TaskMigratedException("Streams aborted the transaction for one of its tasks"));
         super.abortTransaction();
     }
 
@@ -110,7 +110,7 @@ final class GuardedProducer extends KafkaProducer<byte[], byte[]> {
     }
 
     private RuntimeException reported(RuntimeException error) {
-        guard.breakWith(error);
+        guard.breakWith(CurableErrors.ofTransaction(error));
         if (!guard.isCurable()) {
             return error;
         }

@@ -7,7 +7,6 @@ import io.melisma.batch.Store;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Properties;
-import org.apache.kafka.common.errors.TransactionAbortedException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
@@ -92,7 +91,7 @@ class BeforeCommitTest {
             store.put(record.key(), new byte[] {-1});
             store.put(record.key(), record.value());
             if (Arrays.equals(record.value(), ABORT)) {
-                guard.breakWith(new TransactionAbortedException());
+                guard.breakWith(new TaskMigratedException("aborted"));
             }
         }
     }

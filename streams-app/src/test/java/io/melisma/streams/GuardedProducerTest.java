@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.streams.errors.TaskMigratedException;
 import org.junit.jupiter.api.AfterEach;
@@ -48,6 +50,30 @@ class GuardedProducerTest {
 
         assertThatThrownBy(() -> guard.step(1, () -> {})).isInstanceOf(TaskMigratedException.class);
         assertThatThrownBy(producer::beginTransaction).isInstanceOf(ProducerFencedException.class);
+    }
+
+    /** The second commit fails in a way that no list of Kafka's foresees, as one does that races the broker's abort. */
+    @Test
+    void aFailureOfNoKnownKindCostsTheTransactionAndNotTheProcess() {
+        producer.commitTransaction();
+
+        assertThatThrownBy(producer::commitTransaction).isInstanceOf(ProducerFencedException.class);
+        assertThat(CurableErrors.include(CurableErrors.ofTransaction(
+                        new KafkaException("Unhandled error in EndTxnResponse: an unexpected error"))))
+                .isTrue();
+    }
+
+    @Test
+    void aRefusalStaysFatal() {
+        List<Exception> toTheTask = new ArrayList<>();
+
+        assertThat(producer.send(new ProducerRecord<>("bad name", new byte[1]), (metadata, e) -> toTheTask.add(e)))
+                .isDone();
+
+        assertThat(toTheTask).singleElement().isInstanceOf(InvalidTopicException.class);
+        assertThatThrownBy(producer::commitTransaction)
+                .isNotInstanceOf(ProducerFencedException.class)
+                .hasRootCauseInstanceOf(InvalidTopicException.class);
     }
 
     @Test

@@ -52,7 +52,7 @@ class InterruptedWorkTest {
             box.sendText("songs", "song", SONG.formatted("train"));
             try (Copy copy = new Copy(box, batch -> {
                 if (batch == 2) {
-                    throw cause.equals("timeout") ? new TimeoutException(step) : new InvalidTxnStateException(step);
+                    throw cause.equals("timeout") ? new TimeoutException(step) : CurableErrors.ofTransaction(new InvalidTxnStateException(step));
                 }
             })) {
                 if (!step.equals("flush")) {
