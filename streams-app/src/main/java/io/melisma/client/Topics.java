@@ -65,7 +65,9 @@ public final class Topics {
                     .filter(Topic::isOutput)
                     .forEach(topic -> LOG.warn(
                             "{}: {} is made anew, and lacks any earlier output. `melisma reset {} --yes` makes that again.",
-                            pipeline.name(), topics.name(topic), pipeline.name()));
+                            pipeline.name(),
+                            topics.name(topic),
+                            pipeline.name()));
         }
         topics.create(missing);
         for (int attempt = 0; !missing.isEmpty(); attempt++) {

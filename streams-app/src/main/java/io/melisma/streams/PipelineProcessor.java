@@ -58,7 +58,8 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
         Partition.Stores stores = held.open();
         // The context's time stands still while state is restored.
         Worker partition = wiring.job().open(number, stores, forwarder, wiring.observer(), System.currentTimeMillis());
-        task = new Task(context, guard, held, forwarder, partition, new InputCursor(stores.pool(), wiring.input(), number));
+        task = new Task(
+                context, guard, held, forwarder, partition, new InputCursor(stores.pool(), wiring.input(), number));
         context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, now -> {
             guard.step(number, () -> partition.tick(now, wiring.caughtUp().apply(number)));
             if (wiring.pace().isDue(now)) {

@@ -143,10 +143,11 @@ public final class PipelineRunner implements AutoCloseable {
             }
         } catch (RuntimeException | Error e) {
             Throwable cause = e.getCause() == null ? e : e.getCause();
-            fail(cause instanceof ConfigException
-                    ? new UsageFailure("Pipeline %s cannot start with the properties under `kafka`. %s"
-                            .formatted(name(), cause.getMessage()))
-                    : e);
+            fail(
+                    cause instanceof ConfigException
+                            ? new UsageFailure("Pipeline %s cannot start with the properties under `kafka`. %s"
+                                    .formatted(name(), cause.getMessage()))
+                            : e);
         }
     }
 
@@ -262,7 +263,12 @@ public final class PipelineRunner implements AutoCloseable {
                 "{}: the last run ended while it worked on partition {}, offset {}. If it ends there again, that record is"
                         + " the cause. Then give the process more memory, as with MELISMA_JAVA_OPTS=-Xmx2g, or set"
                         + " pipelines.{}.limits.reject to [{}@{}], which sends the record to the errors topic.",
-                name(), partition, offset, name(), partition, offset);
+                name(),
+                partition,
+                offset,
+                name(),
+                partition,
+                offset);
     }
 
     private void changed(KafkaStreams.State state, Wiring wiring) {

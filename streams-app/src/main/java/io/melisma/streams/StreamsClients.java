@@ -25,7 +25,8 @@ record StreamsClients(Topics topics, CommitClock clock) implements KafkaClientSu
     @Override
     public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
         return config.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)
-                ? new GuardedProducer(config, new TransactionGuard(topics.pipeline().name()), this::committedOffset, clock)
+                ? new GuardedProducer(
+                        config, new TransactionGuard(topics.pipeline().name()), this::committedOffset, clock)
                 : new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
     }
 

@@ -31,10 +31,11 @@ final class StreamsInstance implements AutoCloseable {
     StreamsInstance(Wiring wiring, Topics topics, Properties properties) {
         this.wiring = wiring;
         this.clock = new CommitClock(InstantSource.system(), wiring.observer()::committed);
-        this.staticMember = properties.stringPropertyNames().stream().anyMatch(key -> key.endsWith("group.instance.id"));
+        this.staticMember =
+                properties.stringPropertyNames().stream().anyMatch(key -> key.endsWith("group.instance.id"));
         try {
-            this.streams =
-                    new KafkaStreams(PipelineTopology.build(wiring, clock), properties, new StreamsClients(topics, clock));
+            this.streams = new KafkaStreams(
+                    PipelineTopology.build(wiring, clock), properties, new StreamsClients(topics, clock));
         } catch (StreamsException e) {
             throw new Failure(
                     "cannot_start",

@@ -193,9 +193,8 @@ public final class StreamsProperties {
         properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, requestBytes);
         properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(BUFFER_BYTES, 2L * requestBytes));
         // Streams checks the commit interval against the prefixed key alone.
-        properties.put(
-                StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG),
-                (int) transactionTimeout(connection));
+        properties.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), (int)
+                transactionTimeout(connection));
         properties.putAll(connection.kafka());
         properties.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.pipeline().group());
         properties.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());

@@ -57,7 +57,10 @@ final class TransactionGuard {
     /** Any thread may call it. The first failure counts, since later ones follow from it. */
     void breakWith(Throwable error) {
         if (failure.compareAndSet(null, error) && isCurable()) {
-            LOG.warn("{}: the work since the last commit is undone, and will be done again. {}", pipeline, error.getMessage());
+            LOG.warn(
+                    "{}: the work since the last commit is undone, and will be done again. {}",
+                    pipeline,
+                    error.getMessage());
         }
     }
 

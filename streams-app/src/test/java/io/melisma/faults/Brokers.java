@@ -99,12 +99,17 @@ final class Brokers implements AutoCloseable {
 
     /** Returns when every broker serves, and every partition has a leader and all its replicas. */
     void awaitHealthy() {
-        await().atMost(Harness.PATIENCE).pollInterval(Duration.ofMillis(250)).ignoreExceptions().until(() -> {
-            running.forEach(broker -> assertThat(broker.isAlive()).as(broker::log).isTrue());
-            return admin.describeCluster().nodes().get().size() == count
-                    && partitions().values().stream()
-                            .allMatch(info -> info.leader() != null && info.isr().size() == count);
-        });
+        await().atMost(Harness.PATIENCE)
+                .pollInterval(Duration.ofMillis(250))
+                .ignoreExceptions()
+                .until(() -> {
+                    running.forEach(broker ->
+                            assertThat(broker.isAlive()).as(broker::log).isTrue());
+                    return admin.describeCluster().nodes().get().size() == count
+                            && partitions().values().stream()
+                                    .allMatch(info ->
+                                            info.leader() != null && info.isr().size() == count);
+                });
     }
 
     /** Gives every partition another leader, and so every group and transaction another coordinator. */
@@ -122,12 +127,17 @@ final class Brokers implements AutoCloseable {
             wanted.put(partition, replicas.get(0));
         });
         admin.alterPartitionReassignments(orders).all().get();
-        await().atMost(Harness.PATIENCE).pollInterval(Duration.ofMillis(250)).ignoreExceptions().until(() -> {
-            admin.electLeaders(ElectionType.PREFERRED, orders.keySet()).partitions().get();
-            Map<TopicPartition, TopicPartitionInfo> now = partitions();
-            return wanted.keySet().stream()
-                    .allMatch(partition -> now.get(partition).leader().id() == wanted.get(partition));
-        });
+        await().atMost(Harness.PATIENCE)
+                .pollInterval(Duration.ofMillis(250))
+                .ignoreExceptions()
+                .until(() -> {
+                    admin.electLeaders(ElectionType.PREFERRED, orders.keySet())
+                            .partitions()
+                            .get();
+                    Map<TopicPartition, TopicPartitionInfo> now = partitions();
+                    return wanted.keySet().stream()
+                            .allMatch(partition -> now.get(partition).leader().id() == wanted.get(partition));
+                });
     }
 
     void deleteTopic(String name) throws Exception {
@@ -135,11 +145,14 @@ final class Brokers implements AutoCloseable {
     }
 
     private Map<TopicPartition, TopicPartitionInfo> partitions() throws Exception {
-        Collection<String> names =
-                admin.listTopics(new ListTopicsOptions().listInternal(true)).names().get();
+        Collection<String> names = admin.listTopics(new ListTopicsOptions().listInternal(true))
+                .names()
+                .get();
         Map<TopicPartition, TopicPartitionInfo> partitions = new HashMap<>();
-        for (TopicDescription topic : admin.describeTopics(names).allTopicNames().get().values()) {
-            topic.partitions().forEach(info -> partitions.put(new TopicPartition(topic.name(), info.partition()), info));
+        for (TopicDescription topic :
+                admin.describeTopics(names).allTopicNames().get().values()) {
+            topic.partitions()
+                    .forEach(info -> partitions.put(new TopicPartition(topic.name(), info.partition()), info));
         }
         return partitions;
     }

@@ -75,7 +75,10 @@ final class Checker {
                         .computeIfAbsent(output + batch.partition(), key -> new ArrayList<>())
                         .add(batch.sequence());
                 for (BatchRow row : BatchRow.of(List.of(batch))) {
-                    add(output + " " + row.batch().epoch() + " " + row.origin().id() + " " + row.position(), content(row));
+                    add(
+                            output + " " + row.batch().epoch() + " "
+                                    + row.origin().id() + " " + row.position(),
+                            content(row));
                 }
                 return true;
             });

@@ -68,7 +68,8 @@ final class Harness implements AutoCloseable {
 
     private static final Duration PAST_EVERY_TIMEOUT = Duration.ofSeconds(11);
     /** The harness's own clients must outlast every fault. */
-    private static final String PATIENT = "delivery.timeout.ms: 240000\nmax.block.ms: 240000\ndefault.api.timeout.ms: 240000";
+    private static final String PATIENT =
+            "delivery.timeout.ms: 240000\nmax.block.ms: 240000\ndefault.api.timeout.ms: 240000";
 
     private static final String SETTINGS = """
             application_id: %s
@@ -128,7 +129,8 @@ final class Harness implements AutoCloseable {
         registry = EmbeddedRegistry.start(folder.resolve("registry"), "127.0.0.1", registryPort);
         brokers.awaitHealthy();
         settings = write("tested", TIMEOUTS + Trap.SETTINGS + kafka);
-        cluster = keep(Cluster.connect(Sandbox.settings(write("harness", PATIENT)).connection()));
+        cluster =
+                keep(Cluster.connect(Sandbox.settings(write("harness", PATIENT)).connection()));
         topics = topics(settings);
         for (int i = 0; i < workerCount; i++) {
             addWorker(settings);
@@ -138,7 +140,8 @@ final class Harness implements AutoCloseable {
             flush(topics, false);
             for (Fault fault : faults) {
                 awaitUncommittedWork();
-                Files.writeString(folder.resolve("faults.log"), LocalTime.now(UTC) + " " + fault + "\n", CREATE, APPEND);
+                Files.writeString(
+                        folder.resolve("faults.log"), LocalTime.now(UTC) + " " + fault + "\n", CREATE, APPEND);
                 apply(fault);
                 long over = System.nanoTime();
                 flush(topics, false);
@@ -243,7 +246,7 @@ final class Harness implements AutoCloseable {
     /** Input goes on while the topic is gone. Every worker must stop and name it; they are then started again. */
     private void deleteAnOutput() throws Exception {
         Topics pipeline = List.copyOf(topics.values()).get(random.nextInt(topics.size()));
-        Split split = Split.values()[random.nextInt(Split.values().length)];
+        Split split = random.nextBoolean() ? Split.TRAIN : Split.VALIDATION;
         String name = pipeline.name(Topic.of(split));
         awaitWorkers();
         feeder.paused(() -> {

@@ -94,9 +94,7 @@ public final class Trap implements ProducerInterceptor<byte[], byte[]>, Consumer
         }
         try {
             Path held = Files.move(
-                    set,
-                    set.resolveSibling(HELD + ProcessHandle.current().pid()),
-                    StandardCopyOption.ATOMIC_MOVE);
+                    set, set.resolveSibling(HELD + ProcessHandle.current().pid()), StandardCopyOption.ATOMIC_MOVE);
             while (Files.exists(held)) {
                 Cluster.pause(Duration.ofMillis(20));
             }

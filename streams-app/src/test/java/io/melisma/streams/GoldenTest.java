@@ -60,7 +60,8 @@ class GoldenTest {
         Map<Topic, Wiring.Sink> sinks = new EnumMap<>(Topic.class);
         settings.topics().outputs().forEach(topic -> sinks.put(topic, new Wiring.Sink((body, headers) -> body, 2)));
         try (Job job = settings.loadJob()) {
-            Wiring wiring = new Wiring(settings, job, null, sinks, 0, () -> null, null, null, null, null, null, null, null);
+            Wiring wiring =
+                    new Wiring(settings, job, null, sinks, 0, () -> null, null, null, null, null, null, null, null);
             String topology = PipelineTopology.build(wiring, new CommitClock(InstantSource.system(), latency -> {}))
                     .describe()
                     .toString();

@@ -81,7 +81,8 @@ class GuardedProducerTest {
         List<Exception> toTheTask = new ArrayList<>();
         ProducerRecord<byte[], byte[]> record = new ProducerRecord<>("no-such-topic", new byte[1]);
 
-        assertThat(producer.send(record, (metadata, error) -> toTheTask.add(error))).isDone();
+        assertThat(producer.send(record, (metadata, error) -> toTheTask.add(error)))
+                .isDone();
 
         assertThat(toTheTask).isEmpty();
         assertThatThrownBy(() -> producer.send(record, (metadata, error) -> {}))

@@ -46,13 +46,20 @@ class InterruptedWorkTest {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"record, 0, 1h, timeout", "punctuation, 99, 1s, timeout", "flush, 99, 1h, timeout", "flush, 99, 1h, abort"})
+    @CsvSource({
+        "record, 0, 1h, timeout",
+        "punctuation, 99, 1s, timeout",
+        "flush, 99, 1h, timeout",
+        "flush, 99, 1h, abort"
+    })
     void aStepThatKafkaCutShortIsDoneAgainAndCommittedOnce(String step, int shuffle, String flushAfter, String cause) {
         try (Sandbox box = box("", shuffle, flushAfter)) {
             box.sendText("songs", "song", SONG.formatted("train"));
             try (Copy copy = new Copy(box, batch -> {
                 if (batch == 2) {
-                    throw cause.equals("timeout") ? new TimeoutException(step) : CurableErrors.ofTransaction(new InvalidTxnStateException(step));
+                    throw cause.equals("timeout")
+                            ? new TimeoutException(step)
+                            : CurableErrors.ofTransaction(new InvalidTxnStateException(step));
                 }
             })) {
                 if (!step.equals("flush")) {
@@ -88,7 +95,8 @@ class InterruptedWorkTest {
 
     @Test
     void aDeletedTopicStopsThePipelineByNameAndRepeatsNothing() throws Exception {
-        Map<String, Object> servers = Map.of("bootstrap.servers", TestCluster.get().bootstrapServers());
+        Map<String, Object> servers =
+                Map.of("bootstrap.servers", TestCluster.get().bootstrapServers());
         try (Sandbox box = box("max.block.ms: 1000", 99, "1s");
                 Admin admin = Admin.create(servers)) {
             String validation = box.topic("songs", Topic.VALIDATION);
@@ -118,11 +126,12 @@ class InterruptedWorkTest {
         try (Sandbox box = box("max.poll.interval.ms: 4000", 99, "1h")) {
             box.sendText("songs", "song", SONG.formatted("train"));
             try (Copy reader = new Copy(box, batch -> {})) {
-                await().atMost(PATIENCE).until(() -> box.withTopics(
-                        "songs",
-                        topics -> !topics.cluster()
-                                .committedOffsets(topics.pipeline().group())
-                                .isEmpty()));
+                await().atMost(PATIENCE)
+                        .until(() -> box.withTopics(
+                                "songs",
+                                topics -> !topics.cluster()
+                                        .committedOffsets(topics.pipeline().group())
+                                        .isEmpty()));
             }
             box.configure(pipeline(99, "1s"));
             CompletableFuture<Void> stall = new CompletableFuture<>();
