@@ -9,6 +9,7 @@ import io.melisma.cli.Sandbox;
 import io.melisma.config.Topic;
 import io.melisma.embedded.EmbeddedRegistry;
 import io.melisma.input.Split;
+import io.melisma.partition.Observer;
 import io.melisma.testing.Cases;
 import java.io.IOException;
 import java.net.URI;
@@ -122,6 +123,30 @@ class MetricsTest {
         Set<String> scraped = find("# TYPE (melisma_\\w+)", busy);
         scraped.remove("melisma_commit_latency_seconds_max");
         assertThat(find(METRIC, read("docs/operations.md"))).isNotEmpty().containsAll(scraped);
+    }
+
+    /** The released names are held to this table, and so by this test to the code. */
+    @Test
+    void everyDocumentedMetricIsScrapedWithItsTags() throws IOException {
+        Metrics rare = new Metrics();
+        Observer observer = rare.observer("other");
+        observer.annotated(1);
+        observer.notes("kept", 1);
+        String scraped = busy + rare.scrape();
+
+        assertThat(find("(?m)^\\| (`melisma_.*?\\|.*?)\\|", read("docs/operations.md")))
+                .hasSizeGreaterThan(15)
+                .allSatisfy(row -> {
+                    Set<String> tags = find("`(?!melisma_)(\\w+)`", row);
+                    tags.add("pipeline");
+                    for (String metric : find(METRIC, row)) {
+                        assertThat(find("(?m)^" + metric + "(?:_count)?\\{(.*)}", scraped))
+                                .as(metric)
+                                .isNotEmpty()
+                                .allSatisfy(series ->
+                                        assertThat(find("(\\w+)=\"", series)).containsAll(tags));
+                    }
+                });
     }
 
     @Test
