@@ -13,7 +13,7 @@ settings = {"group.id": "plain-python", "isolation.level": "read_committed", "au
 consumer = DeserializingConsumer({"bootstrap.servers": kafka, "value.deserializer": avro, **settings})
 consumer.subscribe([topic])
 while True:
-    if message := consumer.poll(1):
+    if (message := consumer.poll(1)) is not None:
         for tensor in message.value()["tensors"]:
             values = np.frombuffer(tensor["data"], tensor["dtype"].lower()).reshape(tensor["shape"])
             print(message.key().decode(), tensor["name"], values.dtype, list(values.shape), flush=True)

@@ -1,5 +1,6 @@
 """Output and status topics written by hand to the real broker, for what a sound pipeline does not do on demand."""
 
+import itertools
 import json
 import uuid
 
@@ -84,15 +85,17 @@ class Crafted:
             self._sent[source] = {}
         return self
 
-    def delete(self, offset=-1):
-        """Deletes each partition's records before the offset, or all of them."""
-        cuts = [TopicPartition(self.topic, partition, offset) for partition in range(self.partitions)]
-        for deleted in self.admin.delete_records(cuts).values():
-            deleted.result()
+    def delete(self, *offsets):
+        """Deletes the records before one offset, or one for each partition, or all. Returns the new first offsets."""
+        offsets = itertools.cycle(offsets or [-1])
+        cuts = [TopicPartition(self.topic, partition, next(offsets)) for partition in range(self.partitions)]
+        deleted = {cut.partition: done.result() for cut, done in self.admin.delete_records(cuts).items()}
+        return [deleted[partition].low_watermark for partition in range(self.partitions)]
 
-    def reset(self):
-        self._status("generation", generation="g2", complete=True)
-        self.delete()
+    def reset(self, recorded=True):
+        """Version 0.1.0 did not record where it cut the topics."""
+        starts = {"train": self.delete()}
+        self._status("generation", generation="g2", complete=True, **({"starts": starts} if recorded else {}))
         self.start(generation="g2")
 
     def order(self, epoch=None):

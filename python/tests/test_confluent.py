@@ -83,7 +83,7 @@ def batch_of(origin, topic, kafka, deserialize):
         consumer.assign([TopicPartition(topic, 0, OFFSET_BEGINNING)])
         deadline = time.monotonic() + PATIENCE
         while time.monotonic() < deadline:
-            if (message := consumer.poll(1)) and not message.error():
+            if (message := consumer.poll(1)) is not None and not message.error():
                 batch = deserialize(message.value(), SerializationContext(topic, MessageField.VALUE, message.headers()))
                 if [each["id"] for each in batch["origins"]] == [origin]:
                     return batch

@@ -7,10 +7,10 @@ import pytest
 from cluster import PATIENCE
 from crafted import Crafted, names
 from melisma import Expired, PipelineChanged, SequenceGap, StarvedPartition, StreamError, TensorStream
-from melisma._cursor import Cursor, Silence
+from melisma._cursor import Cursor
 from melisma._log import Cluster as Connection
-from melisma._log import Log
-from melisma._selection import Endless
+from melisma._log import Log, Silence
+from melisma._selection import Endless, Start
 
 
 def test_expired_batches_are_an_error_only_while_they_are_still_needed(cluster):
@@ -44,7 +44,7 @@ def test_following_a_topic_that_expired_whole_blames_the_expiry_and_not_a_gap(cl
     crafted = Crafted(cluster, inputs=1, partitions=1).send([0, 0])
     crafted.delete()
     log = Log(Connection(cluster.kafka | {"group.id": crafted.name}, PATIENCE), crafted.topic, 0)
-    cursor = Cursor(log, Endless(1, 1), 1, lambda _: 0)
+    cursor = Cursor(log, Endless([Start(None, [0])]), 1, lambda _: 0)
     with contextlib.closing(log):
         with pytest.raises(Silence):
             cursor.take(0, 0)
@@ -129,6 +129,8 @@ def test_a_state_of_another_stream_is_refused(cluster):
         ("a.train", {"rank": 2, "world_size": 2}, "rank is 2"),
         ("a.train", {"world_size": 2}, "all would read the same batches"),
         ("a.train", {"epoch": 1, "follow": True}, "None with follow"),
+        ("a.train", {"start": "latest"}, "needs follow=True"),
+        ("a.train", {"start": "end", "follow": True}, "start is 'end'"),
         ("batches", {}, "Give `split`"),
     ],
 )

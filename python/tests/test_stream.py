@@ -1,8 +1,10 @@
 """Order, shares and resume."""
 
 import contextlib
+import copy
 import itertools
 import json
+import pickle
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -41,7 +43,7 @@ def fetched(monkeypatch):
 
     def counting(log):
         message = poll(log)
-        if message and message.topic().endswith(".train"):
+        if message is not None and message.topic().endswith(".train"):
             partitions.append(message.partition())
         return message
 
@@ -207,6 +209,24 @@ def test_answers_from_before_a_reset_end_no_epoch(cluster):
     crafted.flush().send([0, 1]).flush()
 
     assert names(crafted.stream(epoch=0)) == crafted.order() != []
+
+
+def test_a_manifest_that_reset_has_deleted_is_gone(cluster):
+    crafted = Crafted(cluster)
+    crafted.producer.produce(f"{crafted.name}.status", None, "manifest")
+    assert crafted.producer.flush(PATIENCE) == 0
+
+    with pytest.raises(Idle, match="to start"):
+        crafted.stream(epoch=0, idle_timeout=0.1)
+
+
+def test_a_copy_of_a_stream_resumes_by_itself(cluster):
+    crafted = Crafted(cluster).send([0] * 4).flush()
+    stream = crafted.stream()
+    stream.load_state_dict(stream.state_dict() | {"position": 3})
+
+    for each in (copy.deepcopy(stream), pickle.loads(pickle.dumps(stream)), stream):
+        assert [names(each), names(each)] == [crafted.order()[3:], crafted.order()]
 
 
 def test_following_goes_idle_and_then_goes_on(cluster):

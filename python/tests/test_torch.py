@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import traceback
 from pathlib import Path
 
 import pytest
@@ -117,15 +118,47 @@ def test_a_batchs_state_resumes_with_other_ranks_and_workers(seven):
     assert names(DataLoader(stream, batch_size=None, num_workers=2)) == seven.order()[3::2]
 
 
-def test_a_loader_with_workers_goes_on_after_idle_from_the_last_batchs_state(cluster):
-    crafted = Crafted(cluster).send([0] * 3)
-    stream, seen = crafted.stream(follow=True, idle_timeout=0.3), []
-    for more in ([0, 0], []):
-        with pytest.raises(Idle):
-            seen.extend(batch for batch in DataLoader(stream, batch_size=None, num_workers=2))
-        assert names(seen) == crafted.order()
-        stream.load_state_dict(seen[-1].state)
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        (DataLoader, {}),
+        (DataLoader, {"persistent_workers": True}),
+        (DataLoader, {"multiprocessing_context": "spawn", "num_workers": 1}),
+        (StatefulDataLoader, {}),
+        (StatefulDataLoader, {"persistent_workers": True}),
+    ],
+)
+def test_only_the_first_pass_after_a_state_is_loaded_is_short(seven, kind, options):
+    stream = seven.stream()
+    stream.load_state_dict(stream.state_dict() | {"position": 4})
+    loader = kind(stream, batch_size=None, **{"num_workers": 2, **options})
+
+    assert [names(loader), names(loader), names(stream)] == [seven.order()[4:], seven.order(), seven.order()]
+
+
+def test_a_state_is_used_once_although_the_workers_or_their_seed_change_or_stay(seven):
+    def through(workers):
+        generator = torch.Generator().manual_seed(1)
+        return names(DataLoader(stream, batch_size=None, num_workers=workers, generator=generator))
+
+    stream = seven.stream()
+    for first, second in ((2, 2), (1, 2), (0, 1)):
+        stream.load_state_dict(stream.state_dict() | {"position": 5})
+        assert [through(first), through(second)] == [seven.order()[5:], seven.order()]
+
+
+@pytest.mark.parametrize("persistent", [False, True])
+def test_a_loader_with_workers_goes_on_after_idle_from_the_last_batchs_state(cluster, persistent):
+    crafted = Crafted(cluster).send([0] * 2)
+    stream, seen = crafted.stream(follow=True, start="latest", idle_timeout=0.3), []
+    loader = DataLoader(stream, batch_size=None, num_workers=2, persistent_workers=persistent)
+    for more in ([0, 0, 0], [0, 0]):
         crafted.send(more)
+        with pytest.raises(Idle, match="last batch's `state`") as idle:
+            seen.extend(batch for batch in loader)
+        traceback.clear_frames(idle.tb)  # Torch waits 5 s for each worker of a loader that is freed in a cycle.
+        assert names(seen) == crafted.order()[2:]
+        stream.load_state_dict(seen[-1].state)
     assert len(seen) == 5
 
 

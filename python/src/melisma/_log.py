@@ -6,20 +6,23 @@ iteration that opened it, since a consumer that crosses a fork never gets anothe
 
 import contextlib
 import logging
-import os
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
 
 from melisma._errors import Expired, StreamError
+from melisma._fork import Consumer
 
 logger = logging.getLogger("melisma")
 
 _POLL_SECONDS = 0.2
 _COMMIT_SECONDS = 5.0
+# A running pipeline commits well within this.
+_HELD_SECONDS = 10.0
 _DEFAULTS = {"queued.max.messages.kbytes": 8192, "fetch.wait.max.ms": 100, "fetch.queue.backoff.ms": 10}
 _REQUIRED = {
     "enable.auto.commit": False,
@@ -29,8 +32,9 @@ _REQUIRED = {
 }
 _OUT_OF_RANGE = (KafkaError._AUTO_OFFSET_RESET, KafkaError.OFFSET_OUT_OF_RANGE)
 
-# Closing or freeing a consumer after a fork would wait for threads that stayed behind.
-_inherited: list[Consumer] = []
+
+class Silence(Exception):
+    """The partition gave nothing for too long. It can be asked again."""
 
 
 @dataclass(frozen=True)
@@ -99,29 +103,41 @@ class Log:
         """The offset at which the last `poll` found that nothing more is committed, if it did."""
         self._cluster = cluster
         self._topic = topic
-        self._process = os.getpid()
         self._consumer = cluster.consumer("read_committed")
         self._progress: int | None = None
         self._committed_at = time.monotonic()
+        self._held_since: float | None = None
 
     def watermarks(self) -> tuple[int, int]:
         return self._cluster.watermarks(self._topic, self.partition)
 
     def seek(self, offset: int) -> None:
+        self._require_own()
         self._consumer.assign([TopicPartition(self._topic, self.partition, offset)])
         self.end = None
 
+    def next(self, patience: float) -> Message | None:
+        """The next record, or None if the end has been reached or has moved. `Silence` after `patience` seconds."""
+        deadline = time.monotonic() + patience
+        end = self.end
+        while (message := self.poll()) is None and self.end == end:
+            if time.monotonic() > deadline:
+                raise Silence
+        return message
+
     def poll(self) -> Message | None:
         """The next record, if it comes within a moment."""
+        self._require_own()
         message = self._consumer.poll(_POLL_SECONDS)
         if message is None:
+            self._explain_wait()
             return None
         error = message.error()
         if error is None:
             self.end = None
             return message
         if error.code() == KafkaError._PARTITION_EOF:
-            self.end = message.offset()
+            self.end, self._held_since = message.offset(), None
         elif error.code() in _OUT_OF_RANGE:
             raise self.expired()
         elif error.fatal() or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
@@ -130,10 +146,11 @@ class Log:
             logger.warning("Reading %s: %s", self.name, error.str())
         return None
 
-    def expired(self) -> Expired:
+    def expired(self, more: str = "") -> Expired:
         return Expired(
-            f"Records of {self.name} expired or were deleted before they were read. Raise `topics.retention`, and read"
-            " a later epoch or make the batches again with `melisma reset`."
+            f"Records of {self.name} expired or were deleted before they were read{more}. Read a later epoch, follow"
+            ' with start="earliest" or "latest" and no state, or make the batches again with `melisma reset`. To keep'
+            " batches longer, raise the topic's retention.ms and retention.bytes with Kafka's tools."
         )
 
     def report(self, offset: int) -> None:
@@ -143,11 +160,34 @@ class Log:
             self._commit()
 
     def close(self) -> None:
-        if os.getpid() != self._process:
-            _inherited.append(self._consumer)
+        if not self._consumer.inherited:
+            self._commit()
+            self._consumer.close()
+
+    def _require_own(self) -> None:
+        if self._consumer.inherited:
+            raise StreamError(
+                f"This iteration over {self._topic} was begun before a fork, and its connections stayed with the"
+                " parent. Iterate anew in the child, after `load_state_dict(batch.state)` to go on at the same place."
+            )
+
+    def _explain_wait(self) -> None:
+        """Says once for each transaction that it hides what has been written since."""
+        if self.end is None:
             return
-        self._commit()
-        self._consumer.close()
+        _, written = self._consumer.get_watermark_offsets(TopicPartition(self._topic, self.partition), cached=True)
+        if written <= self.end:
+            return
+        if self._held_since is None:
+            self._held_since = time.monotonic()
+        elif time.monotonic() - self._held_since > _HELD_SECONDS:
+            self._held_since = math.inf
+            logger.warning(
+                "Waiting for an open transaction at offset %d in %s. If its writer has crashed, Kafka ends it after"
+                " transaction.timeout.ms, by default 60 s.",
+                self.end,
+                self.name,
+            )
 
     def _commit(self) -> None:
         if self._progress is not None:

@@ -1,28 +1,24 @@
 """Sends input records as `melisma produce` does."""
 
 import hashlib
+import multiprocessing.util
 import os
 import uuid
-from collections.abc import Callable, Mapping, Sequence
-from importlib import resources
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-import confluent_kafka
 import numpy as np
-from confluent_kafka.schema_registry.avro import AvroSerializer
-from confluent_kafka.serialization import MessageField, SerializationContext
 from numpy.typing import ArrayLike
 
-from melisma import _predictions, _registry
+from melisma import _predictions
 from melisma._batch import Batch
-from melisma._errors import StreamError
-from melisma._log import Cluster, logger
+from melisma._log import Cluster
+from melisma._outbox import Outbox
 from melisma._settings import Settings
 from melisma._status import Status
 
 # The topic's own limit decides what is too large, and not librdkafka's 1 MB.
 _DEFAULTS = {"bootstrap.servers": "localhost:9092", "compression.type": "lz4", "message.max.bytes": 100 << 20}
-_REQUIRED = {"enable.idempotence": True, "acks": "all", "partitioner": "murmur2_random"}
 
 
 class Producer:
@@ -31,13 +27,16 @@ class Producer:
     Sending is asynchronous: a record that could not be written raises `StreamError` from a later call. One that the
     pipeline rejects goes to its errors topic. A program that is run twice sends its records twice.
 
+    A forked child connects anew, and what the parent had sent stays the parent's to deliver. A pool may end a child at
+    any time, so outside a `with` block of the child's own, each of its sends waits for the broker.
+
     Each `send_` method takes the record's optional fields by name, such as `split`, `source` and `epoch`.
 
     Args:
         topic: The pipeline's `input` topic.
         kafka: librdkafka's properties.
         schema_registry: The properties of Confluent's `SchemaRegistryClient`.
-        timeout: Seconds to wait for the topic to be there.
+        timeout: Seconds to wait for the topic to be there, and for the last records of a producer that is not closed.
         status_topic: Needed only to wait for a flush, if its name is not the topic's with `status` in place of `input`.
     """
 
@@ -56,10 +55,11 @@ class Producer:
         # A consumer would warn of each property that is for producers only.
         self._cluster = Cluster({**settings, "group.id": f"{topic}.producer", "log_level": 3}, timeout)
         self._cluster.watermarks(topic, 0)
-        self._producer = confluent_kafka.Producer({"logger": logger, **settings, **_REQUIRED})
-        self._registry = _registry.client({"url": "http://localhost:8081", **(schema_registry or {})})
-        self._serializers: dict[str, Callable[..., bytes | None]] = {}
-        self._failure: str | None = None
+        self._kafka = settings
+        self._registry = {"url": "http://localhost:8081", **(schema_registry or {})}
+        self._opened = self._open()
+        self._maker = os.getpid()
+        self._entered_in: int | None = None
 
     @classmethod
     def from_config(cls, path: str | os.PathLike[str], pipeline: str, **options: Any) -> Self:
@@ -115,14 +115,15 @@ class Producer:
         """
         if epoch is not None and epoch < 0:
             raise ValueError(f"epoch is {epoch}, but it must be 0 or more.")
-        self._finish()
+        outbox = self._outbox()
+        outbox.finish()
         id = str(uuid.uuid4())
         headers = {"melisma.control": "flush"}
         headers |= {} if epoch is None else {"melisma.epoch": f"{epoch:d}"}
         headers |= {"melisma.documents": "true"} if documents else {}
-        for partition in self._producer.list_topics(self._topic, self._cluster.timeout).topics[self._topic].partitions:
-            self._produce(key=id, partition=partition, headers=headers)
-        self._finish()
+        for partition in outbox.partitions(self._cluster.timeout):
+            outbox.produce(key=id, partition=partition, headers=headers)
+        outbox.finish()
         if wait:
             with Status.read(self._cluster, self._status_topic) as status:
 
@@ -133,65 +134,34 @@ class Producer:
                 status.wait_for(answered, f"the pipeline of {self._topic} to answer a flush", timeout)
 
     def close(self) -> None:
-        """Returns once the broker has all that was sent. It sends no flush."""
-        self._finish()
+        """Returns once the broker has all that this process has sent. It sends no flush."""
+        if not self._opened.inherited:
+            self._opened.finish()
 
     def __enter__(self) -> Self:
+        self._entered_in = os.getpid()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._entered_in = None
         self.close()
 
     def _send(self, schema: str, key: str | None, record: Mapping[str, Any]) -> None:
-        if schema not in self._serializers:
-            text = resources.files("melisma").joinpath("schemas", f"{schema}.avsc").read_text("utf-8")
-            # Strict, or a misspelt field would be dropped in silence.
-            self._serializers[schema] = AvroSerializer(
-                self._registry, text, conf={"validate.strict.allow.default": True}
-            )
-        with _registry.explained():
-            value = self._serializers[schema](record, SerializationContext(self._topic, MessageField.VALUE))
-        self._produce(key=key, value=value)
+        outbox = self._outbox()
+        outbox.send(schema, key, record)
+        if os.getpid() not in (self._maker, self._entered_in):
+            outbox.finish()
 
-    def _produce(self, **message: Any) -> None:
-        self._raise_failure()
-        while True:
-            try:
-                self._producer.produce(self._topic, on_delivery=self._delivered, **message)
-                break
-            except BufferError:
-                self._serve(self._producer.poll, 0.1)
-            except confluent_kafka.KafkaException as error:
-                self._serve(self._producer.poll, 0)
-                raise StreamError(f"Could not write to {self._topic}: {error.args[0].str()}") from error
-        self._serve(self._producer.poll, 0)
+    def _outbox(self) -> Outbox:
+        if self._opened.inherited:
+            self._opened = self._open()
+        return self._opened
 
-    def _serve(self, call: Callable[[float], int], seconds: float) -> int:
-        """A fatal error, such as a missing right to write, is raised from within these calls."""
-        try:
-            return call(seconds)
-        except (confluent_kafka.KafkaException, SystemError) as error:
-            # Confluent's client goes on to the delivery reports with the exception pending, which Python then wraps.
-            fatal = error.__cause__ if isinstance(error, SystemError) else error
-            if not isinstance(fatal, confluent_kafka.KafkaException):
-                raise
-            self._failure = f"Could not write to {self._topic}: {fatal.args[0].str()}"
-            if fatal.args[0].code() == confluent_kafka.KafkaError.CLUSTER_AUTHORIZATION_FAILED:
-                self._failure += ". This user may write to no topic; `melisma check --resources` lists a loader's ACLs."
-            raise StreamError(self._failure) from fatal
-
-    def _delivered(self, error: confluent_kafka.KafkaError | None, message: confluent_kafka.Message) -> None:
-        if error is not None and self._failure is None:
-            self._failure = f"Could not write the record with the key {message.key()!r} to {self._topic}: {error.str()}"
-
-    def _finish(self) -> None:
-        while self._serve(self._producer.flush, 1):
-            pass
-        self._raise_failure()
-
-    def _raise_failure(self) -> None:
-        if self._failure is not None:
-            raise StreamError(self._failure)
+    def _open(self) -> Outbox:
+        outbox = Outbox(self._topic, self._kafka, self._registry)
+        # Unlike atexit and weakref.finalize, this runs in multiprocessing's children too, and only where it was made.
+        multiprocessing.util.Finalize(self, outbox.finish_unasked, (self._cluster.timeout,), exitpriority=0)
+        return outbox
 
 
 def _content_id(content: bytes) -> str:

@@ -9,19 +9,29 @@ from typing import Any
 from confluent_kafka import Message
 
 from melisma._batch import Batch
-from melisma._cursor import Cursor, Silence
+from melisma._cursor import Cursor
 from melisma._decoder import Decoder
-from melisma._errors import Idle, SequenceGap, StarvedPartition
-from melisma._log import Cluster, Log
-from melisma._selection import Selection
+from melisma._errors import Expired, Idle, SequenceGap, StarvedPartition
+from melisma._log import Cluster, Log, Silence
+from melisma._selection import Endless, Mark, Selection
 from melisma._status import Json, require_same
 
 
 class Reader:
-    """Opens a partition only when a batch of it is asked for. Positions must rise."""
+    """Opens a partition only when a batch of it is asked for. Positions must rise.
+
+    `marks` has the place at which the last reader left each partition, and is given this one's when it is closed.
+    """
 
     def __init__(
-        self, cluster: Cluster, registry: Mapping[str, Any], topic: str, split: str, manifest: Json, wanted: Selection
+        self,
+        cluster: Cluster,
+        registry: Mapping[str, Any],
+        topic: str,
+        split: str,
+        manifest: Json,
+        wanted: Selection,
+        marks: dict[int, Mark],
     ) -> None:
         self._cluster = cluster
         self._decoder = Decoder(registry)
@@ -29,6 +39,7 @@ class Reader:
         self._manifest = manifest
         self._meaning = manifest["fingerprint"], manifest["generation"]
         self._selection = wanted
+        self._marks = marks
         self._partitions: int = manifest["partitions"][split]
         self._cursors: dict[int, Cursor] = {}
 
@@ -51,12 +62,14 @@ class Reader:
         return Batch(record, self._manifest, state)
 
     def close(self) -> None:
-        for cursor in self._cursors.values():
+        for partition, cursor in self._cursors.items():
+            if (mark := cursor.mark()) is not None:
+                self._marks[partition] = mark
             cursor.log.close()
 
     def _open(self, partition: int) -> Cursor:
         log = Log(self._cluster, self._topic, partition)
-        return Cursor(log, self._selection, self._partitions, self._decoder.epoch)
+        return Cursor(log, self._selection, self._partitions, self._decoder.epoch, self._marks.get(partition))
 
     def _fetch(self, cursor: Cursor, index: int, proof: str) -> Message:
         """A batch that is known to exist."""
@@ -93,9 +106,12 @@ class Reader:
                 raise Idle(f"No batch has come to {cursor.log.name} in {idle_timeout:g} s.")
 
     def _neighbour_is_ahead(self, partition: int, index: int) -> bool:
-        """Each input partition deals its batches in turn, so it gives no partition two more than another."""
-        neighbour = self._open((partition + 1) % self._partitions)
-        with contextlib.closing(neighbour.log), contextlib.suppress(Silence):
-            neighbour.take(index + self._selection.sources, min(1, self._cluster.timeout))
+        witness = self._selection.witness(partition, index) if isinstance(self._selection, Endless) else None
+        if witness is None:
+            return False
+        neighbour = self._open(witness[0])
+        # What has expired there is no loss to this reader.
+        with contextlib.closing(neighbour.log), contextlib.suppress(Silence, Expired):
+            neighbour.take(witness[1], min(1, self._cluster.timeout))
             return True
         return False

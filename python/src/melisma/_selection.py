@@ -9,9 +9,26 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 
-def _lane_length(source: int, partition: int, partitions: int, sequence: int) -> int:
+def lane_length(source: int, partition: int, partitions: int, sequence: int) -> int:
     """How many batches of the lane have a lower sequence."""
     return len(range((partition - source) % partitions, sequence, partitions))
+
+
+class Start(NamedTuple):
+    """The offset at which a read begins in one output partition, and how many batches of each lane came before it.
+
+    None stands for what cannot be known.
+    """
+
+    offset: int | None
+    before: list[int | None]
+
+
+class Mark(NamedTuple):
+    """An offset, and how many wanted batches of each lane lie before it, where that is known."""
+
+    offset: int
+    counts: list[int | None]
 
 
 class _Span(NamedTuple):
@@ -66,6 +83,9 @@ class Bounded:
             done = level
         raise IndexError("past the last batch")
 
+    def start(self, partition: int) -> Start:
+        return Start(0, [0] * self.sources)
+
     def total(self, source: int, partition: int) -> int | None:
         """How many batches of the lane are wanted."""
         return self._totals[source][partition]
@@ -100,21 +120,53 @@ class Bounded:
 
     def _within(self, span: _Span, source: int, partition: int, sequence: int) -> int:
         lane = source, partition, self._partitions
-        return _lane_length(*lane, sequence) - _lane_length(*lane, span.start)
+        return lane_length(*lane, sequence) - lane_length(*lane, span.start)
 
 
 class Endless:
-    """Every batch that there is or will be, from each output partition in strict turn. The methods are `Bounded`'s."""
+    """Every batch that there is or will be after the starts. The methods are `Bounded`'s.
+
+    The output partitions take strict turns. One whose start lies further on sits out until the others are level with
+    it, or they would lag behind it for good.
+    """
 
     epoch = None
     size = None
 
-    def __init__(self, sources: int, partitions: int) -> None:
-        self.sources = sources
-        self._partitions = partitions
+    def __init__(self, starts: Sequence[Start]) -> None:
+        self.sources = len(starts[0].before)
+        self._starts = starts
+        self._partitions = len(starts)
+        known = [lanes for lanes in zip(*(start.before for start in starts), strict=True) if None not in lanes]
+        self._exact = len(known) == self.sources
+        self._passed = [sum(lanes[partition] for lanes in known) for partition in range(self._partitions)]
+        # From each count on, the partitions that take turns.
+        self._levels = [
+            (level, [p for p, passed in enumerate(self._passed) if passed <= level])
+            for level in sorted(set(self._passed))
+        ]
 
     def locate(self, position: int) -> tuple[int, int]:
-        return position % self._partitions, position // self._partitions
+        level, active = self._levels[0]
+        for next_level, next_active in self._levels[1:]:
+            if position < (next_level - level) * len(active):
+                break
+            position -= (next_level - level) * len(active)
+            level, active = next_level, next_active
+        turns, slot = divmod(position, len(active))
+        return active[slot], level + turns - self._passed[active[slot]]
+
+    def witness(self, partition: int, index: int) -> tuple[int, int] | None:
+        """A batch of another partition that cannot be there unless this one is, if one can be named.
+
+        Each input partition deals its batches in turn, so it gives no partition two more than another.
+        """
+        neighbour = (partition + 1) % self._partitions
+        ahead = index + self._passed[partition] - self._passed[neighbour] + self.sources
+        return (neighbour, max(ahead, 0)) if self._exact and neighbour != partition else None
+
+    def start(self, partition: int) -> Start:
+        return self._starts[partition]
 
     def total(self, source: int, partition: int) -> int | None:
         return None
@@ -123,7 +175,8 @@ class Endless:
         return True
 
     def before(self, source: int, partition: int, sequence: int) -> int | None:
-        return _lane_length(source, partition, self._partitions, sequence)
+        passed = self._starts[partition].before[source]
+        return None if passed is None else lane_length(source, partition, self._partitions, sequence) - passed
 
     def run_end(self, source: int, partition: int, sequence: int) -> float:
         return math.inf

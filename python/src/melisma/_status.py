@@ -58,7 +58,7 @@ class Status:
         started = heard = noticed = time.monotonic()
         changed = True
         while True:
-            if message := self._log.poll():
+            if (message := self._log.poll()) is not None:
                 self._keep(message.key(), message.value())
                 changed, heard = True, time.monotonic()
                 continue
@@ -81,6 +81,15 @@ class Status:
         manifest = self._records.get("manifest")
         current = manifest and manifest["generation"] == self._records.get("generation", manifest)["generation"]
         return manifest if current else None
+
+    def beginnings(self, manifest: Json, split: str) -> list[int | None]:
+        """The offset at which this generation began in each output partition. None if its reset did not say."""
+        partitions = range(manifest["partitions"][split])
+        reset = self._records.get("generation", {"starts": {}})
+        if reset.get("starts") is None:
+            return [None for _ in partitions]
+        offsets = reset["starts"].get(split, [])
+        return [offsets[partition] if partition < len(offsets) else 0 for partition in partitions]
 
     def require_same(self, manifest: Json) -> None:
         for key in ("manifest", "generation"):

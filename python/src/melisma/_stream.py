@@ -3,19 +3,24 @@
 import contextlib
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from melisma import _torch
 from melisma._batch import Batch
 from melisma._errors import Idle, PipelineChanged, StreamError
-from melisma._log import Cluster, logger
+from melisma._log import Cluster, Log, logger
 from melisma._reader import Reader
-from melisma._selection import Bounded, Endless, Selection
+from melisma._resume import Resume
+from melisma._selection import Bounded, Endless, Mark, Selection, Start
 from melisma._settings import Settings
+from melisma._start import find_start
 from melisma._status import Json, Status, require_same
 
 _SPLITS = ("train", "validation")
+_STARTS = (None, "earliest", "latest")
 _STATE_VERSION = 1
+# A client that knows nothing of `start` must refuse a position that counts from one.
+_STATE_VERSION_WITH_START = 2
 
 
 class TensorStream(_torch.Dataset):
@@ -36,6 +41,9 @@ class TensorStream(_torch.Dataset):
         follow: Never end, and need no flush. The last few batches wait until each partition has its next one.
         rank: Default: that of `torch.distributed`, or 0.
         world_size: Default: that of `torch.distributed`, or 1.
+        start: With `follow`, begin at the `"earliest"` batches that the topic still holds, or after the `"latest"`.
+            That place is fixed now, and ranks agree on it as on a flush. A loaded state brings its own. Default: at
+            the first batch ever made, or `Expired`.
         drop_remainder: Leave out the last step unless every rank has a batch for it. Evaluation can set False.
         idle_timeout: Seconds to wait for data that does not exist yet, before `Idle`. Default: for ever.
         timeout: Seconds to wait for the broker, or for a batch that must exist, before a `StreamError`.
@@ -56,6 +64,7 @@ class TensorStream(_torch.Dataset):
         rank: int | None = None,
         world_size: int | None = None,
         *,
+        start: Literal["earliest", "latest"] | None = None,
         drop_remainder: bool = True,
         idle_timeout: float | None = None,
         timeout: float = 60.0,
@@ -68,6 +77,8 @@ class TensorStream(_torch.Dataset):
             raise ValueError(f"Give `split`, train or validation, and `status_topic`: the name {topic} does not say.")
         if epoch is not None and (follow or epoch < 0):
             raise ValueError(f"epoch is {epoch}, but it must be 0 or more, and None with follow=True.")
+        if start not in _STARTS or (start is not None and not follow):
+            raise ValueError(f'start is {start!r}, but it must be "earliest" or "latest", and needs follow=True.')
         self._rank, self._world_size = _place(rank, world_size)
         self._topic = topic
         self._status_topic = status_topic or f"{prefix}.status"
@@ -79,12 +90,13 @@ class TensorStream(_torch.Dataset):
         self._drop_remainder = drop_remainder
         self._idle_timeout = idle_timeout
         self._flush: list[int] | None = None
+        self._starts: list[Start] | None = None
         self._selection: Selection | None = None
+        self._marks: dict[int, Mark] = {}
         # The first batch of the next step. In a loader's worker that is its own next step, and `_layout` says so.
         self._position = 0
         self._layout: list[int] | None = None
-        self._start = 0
-        self._resuming = False
+        self._resumed_at = 0
 
         with Status.read(self._cluster, self._status_topic) as status:
             what = f"the pipeline of {topic} to start"
@@ -99,8 +111,17 @@ class TensorStream(_torch.Dataset):
                 what = f"a flush of pipeline {self.manifest['pipeline']}; `melisma flush` sends one"
                 flushes = status.wait_for(lambda: status.flushes(self.manifest) or None, what, idle_timeout)
                 self._flush = flushes[-1].numbers
-        if self._flush is not None and self._world_size > 1 and _torch.ranks() == (self._rank, self._world_size):
+            self._beginnings = status.beginnings(self.manifest, self._split)
+        if start is not None:
+            self._starts = [self._find_start(start, partition) for partition in range(len(self._beginnings))]
+        grouped = self._world_size > 1 and _torch.ranks() == (self._rank, self._world_size)
+        if grouped and self._flush is not None:
             self._flush = min(_torch.gather(self._flush))
+        if grouped and self._starts is not None:
+            found = zip(*_torch.gather(self._starts), strict=True)
+            self._starts = [max(starts, key=lambda each: each.offset) for starts in found]
+        self._unagreed = start is not None and self._world_size > 1 and not grouped
+        self._resume = Resume((len(self._beginnings) + 1) * (self.manifest["partitions"]["input"] + 2))
 
     @classmethod
     def from_config(cls, path: str | os.PathLike[str], pipeline: str, split: str = "train", **options: Any) -> Self:
@@ -119,9 +140,16 @@ class TensorStream(_torch.Dataset):
 
     def __iter__(self) -> Iterator[Batch]:
         # Not a generator, since StatefulDataLoader asks for the state between this call and the first batch.
-        if not self._resuming:
-            self._position, self._start, self._layout = 0, 0, None
-        self._resuming = False
+        state = self._resume.take()
+        if state is None:
+            self._position, self._resumed_at, self._layout = 0, 0, None
+        else:
+            self._go_to(state)
+        if self._unagreed:
+            raise ValueError(
+                "These ranks have no process group, so each may have found another `start`, and they would repeat and"
+                " miss batches. Have all of them load one rank's `state_dict()` first."
+            )
         worker, workers = _torch.workers()
         if workers > 1 and self._layout is None:
             self._position += worker * self._world_size
@@ -139,7 +167,7 @@ class TensorStream(_torch.Dataset):
     @property
     def remainder(self) -> int:
         """How many batches of this pass are left after the last whole step. Waits until the end is known."""
-        return max(self._size() - self._start, 0) % self._world_size
+        return max(self._size() - self._resumed_at, 0) % self._world_size
 
     def state_dict(self) -> dict[str, Any]:
         """Where the next step begins, as plain JSON that is the same on every rank.
@@ -150,9 +178,13 @@ class TensorStream(_torch.Dataset):
         return state if self._layout is None else {**state, "worker": list(self._layout)}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Makes the next iteration go on from a state, which may come from any number of ranks."""
+        """Makes the next iteration go on from a state, which may come from any number of ranks.
+
+        That is one pass, be it through a loader's workers or not. Later passes are whole.
+        """
         own = self._state(0)
-        if state.get("version") != _STATE_VERSION or not own.keys() <= state.keys():
+        version = _STATE_VERSION_WITH_START if "start" in state else _STATE_VERSION
+        if state.get("version") != version or not own.keys() - {"start"} <= state.keys():
             raise ValueError(f"This is not a TensorStream's state of version {_STATE_VERSION}.")
         for key in ("topic", "epoch", "follow"):
             if state[key] != own[key]:
@@ -163,14 +195,24 @@ class TensorStream(_torch.Dataset):
                 "This is the state of one of a loader's workers, and needs as many ranks and workers as before. To"
                 " change them, give the stream the `state` of the last batch that was trained on."
             )
-        if state["flush"] != self._flush:
-            self._flush, self._selection = state["flush"], None
-        self._position = self._start = state["position"]
+        self._go_to(state)
+        self._resume.put(self.state_dict())
+
+    def _go_to(self, state: Mapping[str, Any]) -> None:
+        starts = [Start(offset, list(before)) for offset, before in state["start"]] if "start" in state else None
+        if (state["flush"], starts) != (self._flush, self._starts):
+            self._flush, self._starts, self._selection, self._marks = state["flush"], starts, None, {}
+        self._position = self._resumed_at = state["position"]
         self._layout = state.get("worker")
-        self._resuming = True
+        self._unagreed = False
+
+    def _find_start(self, which: str, partition: int) -> Start:
+        with contextlib.closing(Log(self._cluster, self._topic, partition)) as log:
+            inputs, outputs = self.manifest["partitions"]["input"], len(self._beginnings)
+            return find_start(log, which, self._beginnings[partition], inputs, outputs)
 
     def _state(self, position: int) -> Json:
-        return {
+        state = {
             "version": _STATE_VERSION,
             "topic": self._topic,
             "fingerprint": self.manifest["fingerprint"],
@@ -180,11 +222,17 @@ class TensorStream(_torch.Dataset):
             "flush": self._flush and list(self._flush),
             "position": position,
         }
+        if self._starts is not None:
+            state["version"] = _STATE_VERSION_WITH_START
+            state["start"] = [[offset, list(before)] for offset, before in self._starts]
+        return state
 
     def _batches(self, stride: int) -> Iterator[Batch]:
         try:
             selection = self._select()
-            reader = Reader(self._cluster, self._registry, self._topic, self._split, self.manifest, selection)
+            reader = Reader(
+                self._cluster, self._registry, self._topic, self._split, self.manifest, selection, self._marks
+            )
             last = self._world_size - 1 if self._drop_remainder else self._rank
             with contextlib.closing(reader):
                 while selection.size is None or self._position + last < selection.size:
@@ -195,7 +243,14 @@ class TensorStream(_torch.Dataset):
         except (Idle, StreamError) as error:
             if not isinstance(error, PipelineChanged):
                 self._raise_if_changed()
-            self._resuming = isinstance(error, Idle)
+            if isinstance(error, Idle):
+                if _torch.worker_seed() is not None:
+                    # A worker reads ahead, so it does not know which batch was the last to be used.
+                    raise Idle(
+                        f"{error} The loader's next pass starts over, unless the stream is given the last batch's"
+                        " `state` first."
+                    ) from None
+                self._resume.put(self.state_dict())
             raise
         left = selection.size - self._position
         if left > 0 and not self._drop_remainder:
@@ -217,7 +272,7 @@ class TensorStream(_torch.Dataset):
     def _select(self) -> Selection:
         partitions = self.manifest["partitions"]
         if self._follow:
-            return Endless(partitions["input"], partitions[self._split])
+            return Endless(self._starts or [Start(offset, [0] * partitions["input"]) for offset in self._beginnings])
         if self._selection is None:
             with Status.read(self._cluster, self._status_topic) as status:
                 what = f"the flush that ends epoch {self._epoch} of {self._topic}; `melisma produce --epochs` sends it"

@@ -1,5 +1,6 @@
 """What the stream asks of torch. Without torch it is one rank with no workers."""
 
+import contextlib
 from typing import TYPE_CHECKING, Any, TypeVar
 
 T = TypeVar("T")
@@ -31,6 +32,24 @@ def workers() -> tuple[int, int]:
     """This loader worker's number, and how many there are."""
     info = torch.utils.data.get_worker_info() if torch is not None else None
     return (0, 1) if info is None else (info.id, info.num_workers)
+
+
+def worker_seed() -> int | None:
+    """The number that a loader drew for all the workers that it started together. None outside a worker."""
+    info = torch.utils.data.get_worker_info() if torch is not None else None
+    return None if info is None else info.seed - info.id
+
+
+def shared(array: Any) -> Any:
+    """Its bytes, in memory that a loader's workers share, be they forked or spawned."""
+    return array if torch is None else share(torch.from_numpy(array))
+
+
+def share(tensor: Any) -> Any:
+    # Where there is no shared memory, a loader cannot have workers either.
+    with contextlib.suppress(AttributeError, RuntimeError):
+        tensor.share_memory_()
+    return tensor
 
 
 def gather(value: T) -> list[T]:
