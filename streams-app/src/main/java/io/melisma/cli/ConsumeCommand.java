@@ -5,6 +5,7 @@ import io.melisma.client.OutputTopic;
 import io.melisma.client.Topics;
 import io.melisma.config.PipelineSettings;
 import io.melisma.config.Settings;
+import io.melisma.config.Topic;
 import io.melisma.error.UsageFailure;
 import io.melisma.input.Split;
 import io.melisma.partition.Plan;
@@ -96,7 +97,12 @@ final class ConsumeCommand implements Runnable {
 
     private void read(Settings settings, PipelineSettings pipeline, BatchFormat writer) {
         Split chosen = split.orElse(Split.TRAIN);
-        if (copy(settings, pipeline, topics -> OutputTopic.batches(topics, chosen), writer::write) == 0) {
+        long count = copy(settings, pipeline, topics -> OutputTopic.batches(topics, chosen), topics -> {
+            Topic topic = Topic.of(chosen);
+            return new ExpiryNotice(topics.name(topic), topics.partitionCount(topic), main.terminal())
+                    .andThen(writer::write);
+        });
+        if (count == 0) {
             main.terminal()
                     .notice(
                             "There is no %s batch yet. Rows wait in a pool until it is full or idle; `melisma flush %s` emits them."
@@ -121,7 +127,8 @@ final class ConsumeCommand implements Runnable {
             case CONLLU -> terminal.interactive() ? terminal::data : terminal.out()::println;
             default -> terminal.out()::println;
         };
-        if (copy(settings, pipeline, OutputTopic::annotations, found -> print.accept(writer.apply(found))) == 0) {
+        Consumer<StampedAnnotation> write = found -> print.accept(writer.apply(found));
+        if (copy(settings, pipeline, OutputTopic::annotations, topics -> write) == 0) {
             terminal.notice(
                     "There is no annotation yet. `melisma errors %s` lists any rejected predictions.".formatted(name));
         }
@@ -129,15 +136,20 @@ final class ConsumeCommand implements Runnable {
 
     /** Writes the topic's values, and returns how many there were. */
     private <T> long copy(
-            Settings settings, PipelineSettings pipeline, Function<Topics, OutputTopic<T>> source, Consumer<T> writer) {
+            Settings settings,
+            PipelineSettings pipeline,
+            Function<Topics, OutputTopic<T>> source,
+            Function<Topics, Consumer<T>> sink) {
         AtomicLong count = new AtomicLong();
-        Predicate<T> reader = value -> {
-            writer.accept(value);
-            // An error on standard output is a reader such as `head` that has had enough.
-            return count.incrementAndGet() < limit && !main.terminal().out().checkError();
-        };
         try (Cluster cluster = Cluster.connect(settings.connection())) {
-            OutputTopic<T> topic = source.apply(Topics.existing(cluster, pipeline));
+            Topics topics = Topics.existing(cluster, pipeline);
+            OutputTopic<T> topic = source.apply(topics);
+            Consumer<T> writer = sink.apply(topics);
+            Predicate<T> reader = value -> {
+                writer.accept(value);
+                // An error on standard output is a reader such as `head` that has had enough.
+                return count.incrementAndGet() < limit && !main.terminal().out().checkError();
+            };
             if (follow) {
                 topic.follow(reader);
             } else {

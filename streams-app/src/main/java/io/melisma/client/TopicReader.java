@@ -11,11 +11,18 @@ import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads the committed records of a topic from its start, outside any consumer group. */
 public final class TopicReader implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
     private static final Duration POLL = Duration.ofMillis(50);
+    /** Longer than a running pipeline keeps a transaction open. */
+    private static final Duration EXPLAIN_AFTER = Duration.ofSeconds(6);
     /** Longer than a crashed writer's transaction can hold readers up. */
     private static final Duration STALLED = Duration.ofMinutes(2);
 
@@ -43,14 +50,15 @@ public final class TopicReader implements AutoCloseable {
 
     /**
      * Passes on the records up to the topic's present end, until {@code reader} returns false. It waits for open
-     * transactions, since committed records may lie behind them.
+     * transactions, since committed records may lie behind them, and logs a wait that lasts.
      */
     public void readToEnd(Predicate<ConsumerRecord<byte[], byte[]>> reader) {
         Map<TopicPartition, Long> ends = cluster.endOffsets(partitions);
         long left = remaining(ends);
         long lastProgress = System.nanoTime();
+        boolean explained = false;
         while (left > 0) {
-            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+            for (ConsumerRecord<byte[], byte[]> record : fetch()) {
                 TopicPartition partition = new TopicPartition(name, record.partition());
                 long end = ends.getOrDefault(partition, 0L);
                 if (record.offset() >= end) {
@@ -60,14 +68,19 @@ public final class TopicReader implements AutoCloseable {
                 }
             }
             long now = remaining(ends);
+            long waited = System.nanoTime() - lastProgress;
             if (now < left) {
                 left = now;
                 lastProgress = System.nanoTime();
-            } else if (System.nanoTime() - lastProgress > STALLED.toNanos()) {
+                explained = false;
+            } else if (waited > STALLED.toNanos()) {
                 throw new Failure(
                         "stalled",
-                        "Reading %s made no progress for %d s: a writer holds a transaction open, or the broker is away."
-                                .formatted(name, STALLED.toSeconds()));
+                        "Reading %s made no progress for %d s, waiting for %s"
+                                .formatted(name, STALLED.toSeconds(), obstacle(ends)));
+            } else if (!explained && waited > EXPLAIN_AFTER.toNanos()) {
+                LOG.warn("Reading {}: waiting for {}", name, obstacle(ends));
+                explained = true;
             }
         }
         consumer.resume(partitions);
@@ -101,12 +114,41 @@ public final class TopicReader implements AutoCloseable {
 
     /** Passes on what arrives within a moment. False if {@code reader} asked to stop. */
     public boolean poll(Predicate<ConsumerRecord<byte[], byte[]>> reader) {
-        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+        for (ConsumerRecord<byte[], byte[]> record : fetch()) {
             if (!reader.test(record)) {
                 return false;
             }
         }
         return true;
+    }
+
+    private ConsumerRecords<byte[], byte[]> fetch() {
+        try {
+            return consumer.poll(POLL);
+        } catch (OffsetOutOfRangeException e) {
+            throw new Failure(
+                    "expired",
+                    ("Records of %s expired or were deleted before they were read, from %s on. Run the command again to"
+                                    + " read what is left. To keep them longer, raise the topic's retention.ms and"
+                                    + " retention.bytes with Kafka's tools.")
+                            .formatted(name, e.offsetOutOfRangePartitions()),
+                    e);
+        }
+    }
+
+    /** The consumer's lag counts up to the first open transaction, so none short of the end means that one is next. */
+    private String obstacle(Map<TopicPartition, Long> ends) {
+        for (TopicPartition partition : partitions) {
+            long position = consumer.position(partition);
+            if (position < ends.getOrDefault(partition, 0L)
+                    && consumer.currentLag(partition).orElse(1) <= 0) {
+                return ("an open transaction at offset %d of partition %d. If its writer has crashed, Kafka ends it after"
+                                + " transaction.timeout.ms, by default 60 s; `kafka-transactions.sh find-hanging` finds"
+                                + " one that outlasts that.")
+                        .formatted(position, partition.partition());
+            }
+        }
+        return "the broker, which does not deliver.";
     }
 
     private long remaining(Map<TopicPartition, Long> ends) {
