@@ -6,10 +6,12 @@ import io.melisma.status.Generation;
 import io.melisma.status.StatusJson;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -56,7 +58,7 @@ public final class Reset {
         // Reading waits for a transaction that a crashed copy may have left open.
         StatusTopic status = StatusTopic.read(topics);
         String generation = Uuid.randomUuid().toString();
-        status.write(Collections.singletonMap(Generation.KEY, new Generation(StatusJson.VERSION, generation, false)));
+        status.write(Collections.singletonMap(Generation.KEY, new Generation(StatusJson.VERSION, generation, false, null)));
         try {
             Cluster.await(
                     group, cluster.admin().deleteConsumerGroups(List.of(group)).all());
@@ -71,17 +73,20 @@ public final class Reset {
         }
         List<Topic> emptied = new ArrayList<>(topics.pipeline().topics().outputs());
         emptied.add(Topic.ERRORS);
+        Map<String, List<Long>> starts = new LinkedHashMap<>();
         for (Topic topic : emptied) {
+            Map<TopicPartition, Long> ends = new TreeMap<>(Comparator.comparingInt(TopicPartition::partition));
+            ends.putAll(cluster.endOffsets(topics.partitions(topic)));
+            starts.put(topic.label(), List.copyOf(ends.values()));
             Map<TopicPartition, RecordsToDelete> upTo = new HashMap<>();
-            cluster.endOffsets(topics.partitions(topic))
-                    .forEach((partition, end) -> upTo.put(partition, RecordsToDelete.beforeOffset(end)));
+            ends.forEach((partition, end) -> upTo.put(partition, RecordsToDelete.beforeOffset(end)));
             Cluster.await(
                     topics.name(topic), cluster.admin().deleteRecords(upTo).all());
         }
         Map<String, @Nullable Object> records = new LinkedHashMap<>();
         status.keys().forEach(key -> records.put(key, null));
         records.remove(Generation.KEY);
-        records.put(Generation.KEY, new Generation(StatusJson.VERSION, generation, true));
+        records.put(Generation.KEY, new Generation(StatusJson.VERSION, generation, true, starts));
         status.write(records);
         return generation;
     }

@@ -1,7 +1,9 @@
 package io.melisma.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.awaitility.Awaitility.await;
 
 import ch.qos.logback.classic.Logger;
@@ -62,6 +64,22 @@ class ConsumeTest {
                     }))
                     .isInstanceOf(Failure.class)
                     .hasMessageContainingAll("expired", "retention.ms");
+        }
+    }
+
+    @Test
+    void aResetRecordsWhereItCutTheTopics() {
+        try (Sandbox box = new Sandbox(folder, SONGS.replace("partitions: 1", "partitions: 2"))) {
+            ProducerRecord<byte[], byte[]> batch =
+                    new ProducerRecord<>(box.topic("songs", Topic.TRAIN), 1, null, new byte[1]);
+            box.send("songs", List.of(batch, batch, batch));
+
+            box.ok("reset", "songs", "--yes");
+
+            assertThat(box.records("songs", Topic.STATUS))
+                    .last()
+                    .extracting(record -> new String(record.value(), UTF_8), STRING)
+                    .contains("\"starts\":{\"train\":[0,3],\"validation\":[0,0]");
         }
     }
 
