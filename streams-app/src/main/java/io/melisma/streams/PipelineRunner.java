@@ -5,6 +5,7 @@ import io.melisma.client.Framing;
 import io.melisma.client.InputDecoder;
 import io.melisma.client.StatusTopic;
 import io.melisma.client.Topics;
+import io.melisma.client.TransactionalIds;
 import io.melisma.config.PipelineSettings;
 import io.melisma.config.Topic;
 import io.melisma.error.Failure;
@@ -133,10 +134,11 @@ public final class PipelineRunner implements AutoCloseable {
             topics.requireRoomFor(settings.rules().batch().bytes());
             topics.surprises().forEach(surprise -> LOG.warn("{}: {}", name(), surprise));
             if (awaitVocabulary()) {
-                try (Job plan = settings.loadJob()) {
+                try (TransactionalIds ids = TransactionalIds.takeOver(topics, stateDir);
+                        Job plan = settings.loadJob()) {
                     device = plan.prepare();
                     job = Optional.of(plan);
-                    stream(topics, plan);
+                    stream(topics, plan, ids);
                 } finally {
                     job = Optional.empty();
                 }
@@ -184,7 +186,7 @@ public final class PipelineRunner implements AutoCloseable {
         return !stopping;
     }
 
-    private void stream(Topics topics, Job plan) {
+    private void stream(Topics topics, Job plan, TransactionalIds ids) {
         Map<Topic, Wiring.Sink> sinks = new EnumMap<>(Topic.class);
         Schema schema = settings.makesBatches() ? BatchCodec.schema() : AnnotationCodec.schema();
         for (Topic topic : settings.topics().outputs()) {
@@ -219,7 +221,7 @@ public final class PipelineRunner implements AutoCloseable {
                 RecordsInProgress.open(folder, topics.partitionCount(Topic.INPUT)),
                 observer);
         try (StreamsInstance instance =
-                new StreamsInstance(wiring, topics, StreamsProperties.of(topics, cores, requestBytes, folder))) {
+                new StreamsInstance(wiring, topics, ids, StreamsProperties.of(topics, cores, requestBytes, folder))) {
             wiring.inProgress().takeUnfinished().forEach(this::reportUnfinished);
             instance.start(state -> changed(state, wiring), this::fail);
             watchUntilStopped(topics, instance.meters(), wiring.pace(), backlog);

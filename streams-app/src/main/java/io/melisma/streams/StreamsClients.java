@@ -1,6 +1,7 @@
 package io.melisma.streams;
 
 import io.melisma.client.Topics;
+import io.melisma.client.TransactionalIds;
 import io.melisma.config.Topic;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -16,7 +17,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 
 /** Streams' usual clients, but for the transactional producer. */
-record StreamsClients(Topics topics, CommitClock clock) implements KafkaClientSupplier {
+record StreamsClients(Topics topics, TransactionalIds ids, CommitClock clock) implements KafkaClientSupplier {
     @Override
     public Admin getAdmin(Map<String, Object> config) {
         return Admin.create(config);
@@ -24,10 +25,12 @@ record StreamsClients(Topics topics, CommitClock clock) implements KafkaClientSu
 
     @Override
     public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-        return config.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)
-                ? new GuardedProducer(
-                        config, new TransactionGuard(topics.pipeline().name()), this::committedOffset, clock)
-                : new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+        if (config.get(ProducerConfig.TRANSACTIONAL_ID_CONFIG) instanceof String id) {
+            ids.add(id);
+            return new GuardedProducer(
+                    config, new TransactionGuard(topics.pipeline().name()), this::committedOffset, clock);
+        }
+        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
     /** Offset 0 means what none does: reading starts at the first record that exists. */

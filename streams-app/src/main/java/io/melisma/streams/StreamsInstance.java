@@ -1,6 +1,7 @@
 package io.melisma.streams;
 
 import io.melisma.client.Topics;
+import io.melisma.client.TransactionalIds;
 import io.melisma.config.Topic;
 import io.melisma.error.Failure;
 import java.time.Duration;
@@ -28,14 +29,14 @@ final class StreamsInstance implements AutoCloseable {
     private final KafkaStreams streams;
     private final boolean staticMember;
 
-    StreamsInstance(Wiring wiring, Topics topics, Properties properties) {
+    StreamsInstance(Wiring wiring, Topics topics, TransactionalIds ids, Properties properties) {
         this.wiring = wiring;
         this.clock = new CommitClock(InstantSource.system(), wiring.observer()::committed);
         this.staticMember =
                 properties.stringPropertyNames().stream().anyMatch(key -> key.endsWith("group.instance.id"));
         try {
             this.streams = new KafkaStreams(
-                    PipelineTopology.build(wiring, clock), properties, new StreamsClients(topics, clock));
+                    PipelineTopology.build(wiring, clock), properties, new StreamsClients(topics, ids, clock));
         } catch (StreamsException e) {
             throw new Failure(
                     "cannot_start",

@@ -11,6 +11,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
 import io.melisma.client.Cluster;
 import io.melisma.client.TopicReader;
+import io.melisma.client.TransactionalIds;
 import io.melisma.config.Topic;
 import io.melisma.error.Failure;
 import io.melisma.testing.TestCluster;
@@ -20,11 +21,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntSupplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
@@ -111,6 +115,39 @@ class ConsumeTest {
             }
         } finally {
             log.detachAppender(listener);
+        }
+    }
+
+    @Test
+    void aStartEndsTheTransactionOfTheLastRunInItsFolderButNotThatOfARunningCopy() {
+        try (Sandbox box = new Sandbox(folder, SONGS).start();
+                Admin admin = admin()) {
+            box.sendText("songs", "k", "{\"text\": \"a b\"}");
+            box.ok("flush", "songs");
+            String group = box.withTopics("songs", topics -> topics.pipeline().group());
+            String id = Cluster.await(admin.listTransactions().all()).stream()
+                    .map(TransactionListing::transactionalId)
+                    .filter(each -> each.startsWith(group + "-"))
+                    .findFirst()
+                    .orElseThrow();
+            IntSupplier epoch = () -> Cluster.await(
+                            admin.describeTransactions(List.of(id)).description(id))
+                    .producerEpoch();
+            int running = epoch.getAsInt();
+            box.withTopics("songs", topics -> {
+                TransactionalIds.takeOver(topics, folder.resolve("state")).close();
+                return topics;
+            });
+            assertThat(epoch.getAsInt()).isEqualTo(running);
+            box.close();
+
+            try (Producer<String, String> killed =
+                    leaveOpen(id, box.topic("songs", Topic.TRAIN), box.topic("songs", Topic.STATUS))) {
+                box.start();
+
+                assertThat(box.ok("consume", "songs", "--format", "jsonl")).hasLineCount(1);
+                assertThatThrownBy(killed::commitTransaction).isInstanceOf(KafkaException.class);
+            }
         }
     }
 
