@@ -58,7 +58,8 @@ public final class Reset {
         // Reading waits for a transaction that a crashed copy may have left open.
         StatusTopic status = StatusTopic.read(topics);
         String generation = Uuid.randomUuid().toString();
-        status.write(Collections.singletonMap(Generation.KEY, new Generation(StatusJson.VERSION, generation, false, null)));
+        status.write(
+                Collections.singletonMap(Generation.KEY, new Generation(StatusJson.VERSION, generation, false, null)));
         try {
             Cluster.await(
                     group, cluster.admin().deleteConsumerGroups(List.of(group)).all());

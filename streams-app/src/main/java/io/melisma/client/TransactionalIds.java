@@ -33,7 +33,8 @@ public final class TransactionalIds implements AutoCloseable {
 
     /** Ends what the last run in this folder left open. Call it before reading anything that the pipeline writes. */
     public static TransactionalIds takeOver(Topics topics, Path stateDir) {
-        TransactionalIds ids = new TransactionalIds(stateDir.resolve(topics.pipeline().group() + ".transactional-ids"));
+        TransactionalIds ids =
+                new TransactionalIds(stateDir.resolve(topics.pipeline().group() + ".transactional-ids"));
         try {
             Files.createDirectories(stateDir);
             ids.fenceEarlier(topics.cluster());

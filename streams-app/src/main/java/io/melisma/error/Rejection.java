@@ -16,7 +16,8 @@ public final class Rejection extends RuntimeException {
         NO_VECTORS,
         ROW_TOO_LONG,
         RECORD_TOO_LARGE,
-        OUTPUT_TOO_LARGE;
+        OUTPUT_TOO_LARGE,
+        LISTED;
 
         public String label() {
             return name().toLowerCase(Locale.ROOT);

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** One mapping of the settings file. Every error that it raises names the key's path, the file and the line. */
 public final class Section {
@@ -149,15 +150,17 @@ public final class Section {
     public Map<String, String> properties() {
         Map<String, String> properties = new LinkedHashMap<>();
         for (String key : keys()) {
-            node(key).ifPresent(node -> {
-                List<Node> items = node instanceof Node.Sequence list ? list.items() : List.of(node);
-                properties.put(
-                        key,
-                        String.join(
-                                ",", items.stream().map(item -> text(key, item)).toList()));
-            });
+            node(key).ifPresent(node -> properties.put(key, String.join(",", strings(key))));
         }
         return properties;
+    }
+
+    /** The items of a list. A single value is a list of one. */
+    public List<String> strings(String key) {
+        return node(key).stream()
+                .flatMap(node -> node instanceof Node.Sequence list ? list.items().stream() : Stream.of(node))
+                .map(item -> text(key, item))
+                .toList();
     }
 
     /** The failure for a required key that is left out; {@code advice} says what to write. */

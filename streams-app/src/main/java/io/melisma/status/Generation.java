@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param starts by topic, the offset at which each partition was cut, so that a reader can tell that cut from expiry.
  *     Null until the reset is complete, and in the records of older resets
  */
-public record Generation(int version, String generation, boolean complete, @Nullable Map<String, List<Long>> starts) {
+public record Generation(
+        int version,
+        String generation,
+        boolean complete,
+        @Nullable Map<String, List<Long>> starts) {
     public static final String KEY = "generation";
 }

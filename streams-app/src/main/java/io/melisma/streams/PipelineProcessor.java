@@ -92,6 +92,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], byte[
             return;
         }
         try {
+            wiring.settings().rules().limits().requireUnlisted(place.partition(), place.offset());
             Optional<FlushRequest> flush = ControlRecord.read(record.key(), record.value(), record.headers());
             if (flush.isPresent()) {
                 current.partition().flush(flush.get(), place.offset());

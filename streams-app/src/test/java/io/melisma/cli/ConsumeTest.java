@@ -130,9 +130,9 @@ class ConsumeTest {
                     .filter(each -> each.startsWith(group + "-"))
                     .findFirst()
                     .orElseThrow();
-            IntSupplier epoch = () -> Cluster.await(
-                            admin.describeTransactions(List.of(id)).description(id))
-                    .producerEpoch();
+            IntSupplier epoch =
+                    () -> Cluster.await(admin.describeTransactions(List.of(id)).description(id))
+                            .producerEpoch();
             int running = epoch.getAsInt();
             box.withTopics("songs", topics -> {
                 TransactionalIds.takeOver(topics, folder.resolve("state")).close();

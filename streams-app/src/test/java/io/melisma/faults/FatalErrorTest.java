@@ -51,6 +51,37 @@ class FatalErrorTest {
         }
     }
 
+    @Test
+    void theStartAfterADeathOnARecordNamesItAndAWayPastIt() throws Exception {
+        String pipeline = "a: {kind: lyrics, tokenizer: {hashed: 999}, padded: true, width: 1000000, validation: 0,"
+                + " batch: {shuffle: 0, rows: 100, bytes: 250MB}, topics: {partitions: 1}, limits: {reject: %s}}";
+        try (Sandbox box = new Sandbox(
+                folder, "session.timeout.ms: 6000", TestCluster.get().registryUrl(), pipeline.formatted("[]"))) {
+            box.withTopics("a", topics -> topics);
+            box.sendText("a", "short", "{\"text\": \"a b\"}");
+            box.sendText("a", "long", "{\"text\": \"%s\"}".formatted("la ".repeat(101)));
+            Object[] command = {"run", "--state-dir", folder.resolve("state"), "-c", box.settingsFile()};
+            try (Child run = new Child(folder.resolve("run.log"), "128m", command)) {
+                assertThat(run.exit()).isNotZero();
+                assertThat(run.log()).contains("OutOfMemoryError").doesNotContain("the last run ended");
+
+                box.configure(pipeline.formatted("[0@1]"));
+                run.start();
+                box.ok("flush", "a");
+                assertThat(run.log())
+                        .contains("a: the last run ended while it worked on partition 0, offset 1.")
+                        .contains("pipelines.a.limits.reject to [0@1]");
+                assertThat(run.terminate()).isZero();
+            }
+            assertThat(box.ok("errors", "a")).contains("listed", "0@1");
+            assertThat(box.batches("a", Split.TRAIN))
+                    .singleElement()
+                    .satisfies(stamped -> assertThat(stamped.batch().rows()).isEqualTo(2));
+            assertThat(box.configure(pipeline.formatted("[0-1]")).run("check").err())
+                    .contains("pipelines.a.limits.reject", "such as 2@1500, but it is '0-1'");
+        }
+    }
+
     private static void limitMessages(String topic, int bytes) throws Exception {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         ConfigEntry limit = new ConfigEntry("max.message.bytes", String.valueOf(bytes));
