@@ -9,23 +9,35 @@ import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import kafka.server.ControllerServer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import kafka.server.SharedServer;
+import kafka.server.StandardFaultHandlerFactory;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.KRaftMetadataCache;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.raft.QuorumConfig;
+import org.apache.kafka.server.ServerSocketFactory;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.slf4j.helpers.NOPLogger;
 
 /**
  * A real single-node KRaft broker on loopback, and the only user of Kafka's server classes, which are not a stable API.
  * Its data lies in {@code kafka/} under the data folder and holds no address, so it can be reopened on any port.
+ *
+ * <p>While it runs, it never stops leading its partitions. Kafka 4.4 drops a transaction's marker if the partition has no
+ * leader, and readers would then wait at that transaction for ever.
  */
 public final class EmbeddedBroker implements AutoCloseable {
     public static final int MAX_MESSAGE_BYTES = 64 << 20;
 
-    private static final String CLEAN_STOP = ".kafka_cleanshutdown";
     private static final int NODE_ID = 1;
     private static final String CONTROLLER = "CONTROLLER";
     private static final int BIND_ATTEMPTS = 3;
@@ -82,11 +94,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         for (int attempt = 1; ; attempt++) {
             int port = loopback.freePort(wantedPort);
             try {
-                boolean crashed =
-                        Files.exists(logs.resolve("meta.properties")) && !Files.exists(logs.resolve(CLEAN_STOP));
-                formatIfNew(logs);
-                if (crashed) {
+                if (Files.exists(logs.resolve("meta.properties"))) {
                     fenceEarlierRun(logs, loopback.numeric(loopback.freePort(0)));
+                } else {
+                    format(logs);
                 }
                 Map<String, Object> settings =
                         settings(logs, loopback.numeric(port), loopback.numeric(loopback.freePort(0)));
@@ -123,29 +134,39 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     /**
-     * Runs the controller alone until it has given the crashed broker up. Otherwise the new broker would at first take
-     * itself for the leader, end open transactions, and then lose the leadership before it had written their markers.
-     * Kafka 4.4 drops a marker whose partition has no leader, and readers would wait at that transaction for ever.
+     * Runs the controller alone until it has given the earlier broker up. Otherwise the new broker would at first take
+     * itself for the leader, and then lose its partitions.
      */
-    private static void fenceEarlierRun(Path logs, String controller) throws InterruptedException {
-        Map<String, Object> settings = settings(logs, "", controller);
+    private static void fenceEarlierRun(Path logs, String address) throws InterruptedException {
+        Map<String, Object> settings = settings(logs, "", address);
         settings.put("process.roles", "controller");
-        settings.put("listeners", CONTROLLER + "://" + controller);
+        settings.put("listeners", CONTROLLER + "://" + address);
         settings.put("broker.heartbeat.interval.ms", 50);
         settings.put("broker.session.timeout.ms", 200);
-        KafkaRaftServer server = launch(settings);
+        KafkaConfig config = new KafkaConfig(settings, false);
+        var stored = KafkaRaftServer.initializeLogDirs(config, NOPLogger.NOP_LOGGER, "");
+        SharedServer shared = new SharedServer(
+                config,
+                stored._1(),
+                Time.SYSTEM,
+                new Metrics(),
+                CompletableFuture.completedFuture(QuorumConfig.parseVoterConnections(config.quorumConfig().voters())),
+                List.of(),
+                new StandardFaultHandlerFactory(),
+                ServerSocketFactory.INSTANCE);
+        ControllerServer controller = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
         try {
-            Thread.sleep(2_000);
+            controller.startup();
+            KRaftMetadataCache metadata = controller.metadataCache();
+            while (metadata.currentImage().isEmpty() || metadata.hasAliveBroker(NODE_ID)) {
+                Thread.sleep(20);
+            }
         } finally {
-            server.shutdown();
-            server.awaitShutdown();
+            controller.shutdown();
         }
     }
 
-    private static void formatIfNew(Path logs) throws Exception {
-        if (Files.exists(logs.resolve("meta.properties"))) {
-            return;
-        }
+    private static void format(Path logs) throws Exception {
         new Formatter()
                 .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
                 .setNodeId(NODE_ID)
@@ -185,10 +206,11 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("group.initial.rebalance.delay.ms", 0);
         settings.put("group.min.session.timeout.ms", 1000);
         settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", 1000);
-        // Start and close each wait for heartbeats. A session must not end on a busy machine, which would drop markers
-        // too.
+        // The start waits for heartbeats.
         settings.put("broker.heartbeat.interval.ms", 250);
-        settings.put("broker.session.timeout.ms", 6000);
+        // Either of these would take the partitions from a running broker: as it stops, or after a pause.
+        settings.put("controlled.shutdown.enable", false);
+        settings.put("broker.session.timeout.ms", Integer.MAX_VALUE);
 
         settings.put("log.cleaner.dedupe.buffer.size", 8L << 20);
         settings.put("num.network.threads", 2);

@@ -3,6 +3,7 @@ package io.melisma.embedded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.melisma.error.Failure;
 import java.net.InetAddress;
@@ -13,11 +14,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
@@ -103,6 +109,35 @@ class EmbeddedBrokerTest {
     }
 
     @Test
+    void aCloseInTheMidstOfCommitsLeavesNoTransactionHanging() throws Exception {
+        ExecutorService writers = Executors.newCachedThreadPool();
+        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, HOST, 0);
+                Admin admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
+            // With many partitions, a broker takes longer to give them up.
+            admin.createTopics(List.of(new NewTopic(TOPIC, 100, (short) 1))).all().get();
+            CountDownLatch commits = new CountDownLatch(200);
+            for (int i = 0; i < 16; i++) {
+                String id = "writer" + i;
+                writers.execute(() -> commitUntilInterrupted(broker.bootstrapServers(), id, commits));
+            }
+            commits.await();
+        } finally {
+            writers.shutdownNow();
+        }
+
+        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, HOST, 0);
+                Admin admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
+            await().atMost(Duration.ofSeconds(30))
+                    .untilAsserted(() -> assertThat(admin.describeProducers(List.of(new TopicPartition(TOPIC, 0)))
+                                    .partitionResult(new TopicPartition(TOPIC, 0))
+                                    .get()
+                                    .activeProducers())
+                            .isNotEmpty()
+                            .allMatch(writer -> writer.currentTransactionStartOffset().isEmpty()));
+        }
+    }
+
+    @Test
     void aPortInUseIsAClearFailureAndLeavesTheFolderFree() throws Exception {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             assertThatThrownBy(() -> EmbeddedBroker.start(folder, HOST, taken.getLocalPort()))
@@ -140,6 +175,25 @@ class EmbeddedBrokerTest {
             producer.beginTransaction();
             producer.send(new ProducerRecord<>(TOPIC, "never committed")).get();
         } finally {
+            producer.close(Duration.ZERO);
+        }
+    }
+
+    private static void commitUntilInterrupted(String servers, String id, CountDownLatch commits) {
+        var producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", servers, "transactional.id", id, "transaction.timeout.ms", 8_000),
+                new StringSerializer(),
+                new StringSerializer());
+        try {
+            producer.initTransactions();
+            while (true) {
+                producer.beginTransaction();
+                producer.send(new ProducerRecord<>(TOPIC, 0, id, "la"), (sent, error) -> {});
+                producer.commitTransaction();
+                commits.countDown();
+            }
+        } catch (KafkaException brokerIsGone) {
+            Thread.interrupted();
             producer.close(Duration.ZERO);
         }
     }
