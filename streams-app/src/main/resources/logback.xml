@@ -23,6 +23,8 @@
   <logger name="kafka.server.ReplicaManager" level="${MELISMA_LOG_LEVEL:-OFF}"/>
   <!-- Its controller logs one for each heartbeat that waited an eighth of a second, and still counts the heartbeat. -->
   <logger name="org.apache.kafka.controller.ReplicationControlManager" level="${MELISMA_LOG_LEVEL:-OFF}"/>
+  <!-- Streams asks for a new changelog's end without a pause until the brokers show it. Each caller gets the error, too. -->
+  <logger name="org.apache.kafka.clients.admin.internals.PartitionLeaderStrategy" level="${MELISMA_LOG_LEVEL:-OFF}"/>
   <root level="${MELISMA_LOG_LEVEL:-ERROR}">
     <appender-ref ref="${MELISMA_LOG_FORMAT:-text}"/>
   </root>
