@@ -86,6 +86,7 @@ public final class InputSender implements AutoCloseable {
             }
         });
         finish();
+        sent.noMarkerFollows();
         return request.id();
     }
 

@@ -54,6 +54,11 @@ public final class SentOffsets {
         inTransaction.add(partition);
     }
 
+    /** What was added so far was written outside a transaction, so no marker follows it. */
+    synchronized void noMarkerFollows() {
+        inTransaction.clear();
+    }
+
     /** Called once all writes of a transaction have been added. Returns the note to commit with it. */
     synchronized String endTransaction() {
         markerDue.addAll(inTransaction);

@@ -44,7 +44,7 @@ public final class Topics {
     private final PipelineSettings pipeline;
     private final Map<Topic, Found> found = new EnumMap<>(Topic.class);
 
-    private record Found(String id, int partitions, int messageBytes, boolean expires) {}
+    private record Found(String id, int partitions, int messageBytes, long retentionMs, boolean expires) {}
 
     private Topics(Cluster cluster, PipelineSettings pipeline) {
         this.cluster = cluster;
@@ -155,12 +155,20 @@ public final class Topics {
                     .formatted(settings.partitions(), name(Topic.INPUT), partitionCount(Topic.INPUT)));
         }
         found.forEach((topic, as) -> {
-            if (topic != Topic.STATUS && as.expires() != settings.retention().isPresent()) {
+            if (topic == Topic.STATUS) {
+                return;
+            }
+            long wanted = settings.retention().map(Duration::toMillis).orElse(as.retentionMs());
+            if (as.expires() != settings.retention().isPresent()) {
                 surprises.add(
                         as.expires()
                                 ? name(topic)
                                         + " deletes old records, read or not. Set its retention.ms and retention.bytes to -1."
                                 : "topics.retention is set, but %s already exists with none.".formatted(name(topic)));
+            } else if (as.retentionMs() != wanted) {
+                surprises.add(
+                        "topics.retention is %d ms, but %s already exists with retention.ms=%d. Change that with Kafka's tools."
+                                .formatted(wanted, name(topic), as.retentionMs()));
             }
         });
         return surprises;
@@ -195,14 +203,15 @@ public final class Topics {
                 Config config = Cluster.await(name(topic), Objects.requireNonNull(configs.get(resource(topic))));
                 int limit = Integer.parseInt(
                         config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value());
+                long retention = limit(config, TopicConfig.RETENTION_MS_CONFIG);
                 found.put(
                         topic,
                         new Found(
                                 description.topicId().toString(),
                                 description.partitions().size(),
                                 limit,
-                                isLimited(config, TopicConfig.RETENTION_MS_CONFIG)
-                                        || isLimited(config, TopicConfig.RETENTION_BYTES_CONFIG)));
+                                retention,
+                                retention >= 0 || limit(config, TopicConfig.RETENTION_BYTES_CONFIG) >= 0));
             } catch (UnknownTopicOrPartitionException e) {
                 found.remove(topic);
             }
@@ -210,8 +219,9 @@ public final class Topics {
         return topics.stream().filter(topic -> !found.containsKey(topic)).toList();
     }
 
-    private static boolean isLimited(Config config, String key) {
-        return config.get(key) != null && !"-1".equals(config.get(key).value());
+    /** Kafka writes -1 for none. */
+    private static long limit(Config config, String key) {
+        return config.get(key) == null ? -1 : Long.parseLong(config.get(key).value());
     }
 
     private ConfigResource resource(Topic topic) {

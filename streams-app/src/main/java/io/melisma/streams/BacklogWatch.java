@@ -24,6 +24,7 @@ final class BacklogWatch {
     private static final Logger LOG = LoggerFactory.getLogger(BacklogWatch.class);
 
     private final Supplier<Map<TopicPartition, Long>> ends;
+    private final Supplier<Map<TopicPartition, Long>> readableEnds;
     private final Supplier<Map<TopicPartition, Long>> committed;
     private final InstantSource clock;
     private final Map<TopicPartition, End> marks = new HashMap<>();
@@ -33,9 +34,11 @@ final class BacklogWatch {
 
     BacklogWatch(
             Supplier<Map<TopicPartition, Long>> ends,
+            Supplier<Map<TopicPartition, Long>> readableEnds,
             Supplier<Map<TopicPartition, Long>> committed,
             InstantSource clock) {
         this.ends = ends;
+        this.readableEnds = readableEnds;
         this.committed = committed;
         this.clock = clock;
     }
@@ -48,9 +51,11 @@ final class BacklogWatch {
     void look() {
         long asked = clock.millis();
         Map<TopicPartition, Long> endOffsets;
+        Map<TopicPartition, Long> readable;
         Map<TopicPartition, Long> committedOffsets;
         try {
             endOffsets = ends.get();
+            readable = readableEnds.get();
             committedOffsets = committed.get();
         } catch (KafkaException e) {
             LOG.debug("Could not read offsets", e);
@@ -66,13 +71,14 @@ final class BacklogWatch {
             long done = committedOffsets.getOrDefault(partition, 0L);
             End now = new End(asked, end);
             End reached = done >= end ? now : marks.computeIfAbsent(partition, key -> now);
+            long goal = readable.getOrDefault(partition, end);
+            End latest = new End(asked, done >= goal ? 0 : goal);
+            CaughtUp known = caughtUp.getOrDefault(partition.partition(), new CaughtUp(watchedSince, 0, latest));
             if (done >= reached.offset()) {
-                caughtUp.put(partition.partition(), new CaughtUp(watchedSince, reached.time(), now));
+                known = new CaughtUp(watchedSince, reached.time(), latest);
                 marks.put(partition, now);
-            } else {
-                caughtUp.computeIfPresent(
-                        partition.partition(), (key, known) -> new CaughtUp(known.watchedSince(), known.asOf(), now));
             }
+            caughtUp.put(partition.partition(), new CaughtUp(known.watchedSince(), known.asOf(), latest));
         });
     }
 }

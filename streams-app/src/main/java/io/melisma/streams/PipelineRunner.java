@@ -204,6 +204,7 @@ public final class PipelineRunner implements AutoCloseable {
                 Math.max(errorBytes, settings.rules().batch().bytes() + Topics.FRAMING_BYTES));
         BacklogWatch backlog = new BacklogWatch(
                 () -> cluster.endOffsets(topics.partitions(Topic.INPUT)),
+                () -> cluster.readableEnds(topics.partitions(Topic.INPUT)),
                 () -> cluster.committedOffsets(settings.group()),
                 InstantSource.system());
         Wiring wiring = new Wiring(

@@ -46,6 +46,9 @@ final class TransactionGuard {
         } catch (RuntimeException e) {
             breakWith(e);
             throw isCurable() ? new TaskMigratedException("The work since the last commit is done again", e) : e;
+        } catch (Error e) {
+            breakWith(e);
+            throw e;
         }
     }
 

@@ -12,6 +12,7 @@ import io.melisma.testing.TestSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Test;
@@ -74,7 +75,7 @@ class ResourcesTest {
         String input = box.topic("songs", Topic.INPUT);
         try (Admin admin =
                 Admin.create(Map.of("bootstrap.servers", TestCluster.get().bootstrapServers()))) {
-            NewTopic own = new NewTopic(input, 1, (short) 1).configs(Map.of("retention.bytes", "1000000"));
+            NewTopic own = new NewTopic(input, 1, (short) 1).configs(Map.of("retention.bytes", "1000000", "retention.ms", "-1"));
             Cluster.await(admin.createTopics(List.of(own)).all());
         }
         assertThat(box.withTopics("songs", Topics::surprises))
@@ -84,9 +85,13 @@ class ResourcesTest {
 
         box.configure(SONGS.formatted("retention: 1d"));
         assertThat(box.withTopics("songs", Topics::surprises))
-                .containsExactlyElementsOf(List.of(Topic.TRAIN, Topic.VALIDATION, Topic.ERRORS).stream()
-                        .map(topic -> "topics.retention is set, but %s already exists with none."
-                                .formatted(box.topic("songs", topic)))
+                .containsExactlyElementsOf(Stream.concat(
+                                Stream.of(
+                                        "topics.retention is 86400000 ms, but %s already exists with retention.ms=-1. Change that with Kafka's tools."
+                                                .formatted(input)),
+                                Stream.of(Topic.TRAIN, Topic.VALIDATION, Topic.ERRORS)
+                                        .map(topic -> "topics.retention is set, but %s already exists with none."
+                                                .formatted(box.topic("songs", topic))))
                         .toList());
     }
 }

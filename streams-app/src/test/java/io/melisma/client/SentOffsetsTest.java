@@ -25,6 +25,17 @@ class SentOffsetsTest {
     }
 
     @Test
+    void aGapAfterAMarkIsAnotherProducersRecord() {
+        sent.add(0, 5);
+        sent.noMarkerFollows();
+        sent.endTransaction();
+        sent.add(0, 7);
+
+        assertThat(sent.isInterleaved()).isTrue();
+        assertThat(sent.contains(0, 6)).isFalse();
+    }
+
+    @Test
     void aRecordBeforeTheFirstOnAnEmptyPartitionIsAnotherProducers() {
         sent.startAt(0, 0);
         sent.add(0, 1);

@@ -52,7 +52,7 @@ class QuietStartTest {
             Path file = Files.writeString(folder.resolve("melisma.yaml"), """
                     http: {port: 0}
                     schema_registry: {url: "%s"}
-                    kafka: {bootstrap.servers: "%s"}
+                    kafka: {bootstrap.servers: "%s", num.stream.threads: 1}
                     pipelines: {a: {kind: lyrics, tokenizer: {hashed: 99}, window: 1}}
                     """.formatted(registry.url(), broker.bootstrapServers()));
             Settings settings = Sandbox.settings(file);
@@ -69,8 +69,9 @@ class QuietStartTest {
                 try (Child run = new Child(folder.resolve("run.log"), "256m", "run", "-c", file)) {
                     await().atMost(Harness.PATIENCE)
                             .ignoreExceptions()
-                            .during(Duration.ofSeconds(3))
                             .until(() -> isStable(admin, settings.pipeline("a").group()));
+                    // It now has its tasks, and tries to restore them.
+                    Cluster.pause(Duration.ofSeconds(3));
                     assertThat(run.log()).doesNotContain("a: running");
                     slow.released().complete(null);
                     await().atMost(Harness.PATIENCE).until(() -> run.log().contains("a: running"));

@@ -105,7 +105,7 @@ class MaxWaitTest {
 
         partition.tick(now, evidence(0, now, 50));
         assertThat(batches).isEmpty();
-        partition.tick(now, evidence(now, now, 50));
+        partition.tick(now, evidence(now, now, 0));
         assertThat(sizes()).containsExactly(4, 4);
     }
 

@@ -15,6 +15,7 @@ class BacklogWatchTest {
 
     private long now;
     private long end;
+    private long inOpenTransaction;
     private long committed;
     private boolean down;
     private final BacklogWatch watch = new BacklogWatch(
@@ -24,6 +25,7 @@ class BacklogWatchTest {
                 }
                 return Map.of(INPUT, end);
             },
+            () -> Map.of(INPUT, end - inOpenTransaction),
             () -> Map.of(INPUT, committed),
             () -> Instant.ofEpochMilli(now));
 
@@ -32,7 +34,17 @@ class BacklogWatchTest {
         look(100_000, 50, 0);
         look(101_000, 50, 49);
 
-        assertThat(watch.of(0)).isEmpty();
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 0, new End(101_000, 50)));
+    }
+
+    @Test
+    void anOpenTransactionIsNoBacklogButItsRecordsAreNotVouchedFor() {
+        inOpenTransaction = 10;
+        look(100_000, 50, 30);
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 0, new End(100_000, 40)));
+
+        look(101_000, 50, 40);
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 0, new End(101_000, 0)));
     }
 
     @Test
@@ -42,7 +54,7 @@ class BacklogWatchTest {
         assertThat(watch.of(0)).contains(new CaughtUp(100_000, 100_000, new End(101_000, 90)));
 
         look(102_000, 90, 90);
-        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 102_000, new End(102_000, 90)));
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 102_000, new End(102_000, 0)));
     }
 
     @Test
@@ -61,10 +73,10 @@ class BacklogWatchTest {
         look(101_000, 5, 5);
         down = false;
         look(102_000, 5, 5);
-        assertThat(watch.of(0)).contains(new CaughtUp(102_000, 102_000, new End(102_000, 5)));
+        assertThat(watch.of(0)).contains(new CaughtUp(102_000, 102_000, new End(102_000, 0)));
 
         look(200_000, 5, 5);
-        assertThat(watch.of(0)).contains(new CaughtUp(200_000, 200_000, new End(200_000, 5)));
+        assertThat(watch.of(0)).contains(new CaughtUp(200_000, 200_000, new End(200_000, 0)));
     }
 
     private void look(long time, long endOffset, long committedOffset) {
