@@ -1,5 +1,6 @@
 package io.melisma.client;
 
+import io.melisma.config.PipelineSettings;
 import io.melisma.error.Failure;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -24,6 +25,24 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 public record Changelogs(List<String> used, List<String> possible, Map<String, String> config) {
     private static final int LARGEST_KEY = 1 << 20;
     private static final int DELETE_CHECKS = 100;
+
+    /** Those in use that do not exist. */
+    public List<String> missing(Cluster cluster) {
+        return used.stream().filter(name -> partitions(cluster, name).isEmpty()).toList();
+    }
+
+    /** For a pipeline that has run before. Streams would make a deleted one anew, and go on with empty state. */
+    public void requireKept(Cluster cluster, PipelineSettings pipeline) {
+        List<String> missing = missing(cluster);
+        if (!missing.isEmpty()
+                && cluster.committedOffsets(pipeline.group()).values().stream().anyMatch(offset -> offset > 0)) {
+            throw new Failure(
+                    "state_deleted",
+                    ("Pipeline %s has read input, but its state in %s was deleted. Going on would lose the rows that waited"
+                                    + " there. Run `melisma reset %1$s --yes`, which makes all rows again from the input.")
+                            .formatted(pipeline.name(), String.join(" and ", missing)));
+        }
+    }
 
     /** Streams makes them anew. */
     void delete(Cluster cluster) {

@@ -74,6 +74,11 @@ public final class StatusTopic {
         return manifest;
     }
 
+    /** Whether the pipeline has started since it was made or reset. */
+    public boolean hasManifest() {
+        return get(Manifest.KEY, Manifest.class).isPresent();
+    }
+
     String generation() {
         return get(Generation.KEY, Generation.class).map(Generation::generation).orElse(topics.id(Topic.STATUS));
     }

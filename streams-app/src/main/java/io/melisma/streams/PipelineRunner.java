@@ -28,6 +28,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
@@ -194,7 +195,7 @@ public final class PipelineRunner implements AutoCloseable {
             Framing.Writer patient = (body, headers) -> outage.outlast(() -> writer.frame(body, headers));
             sinks.put(topic, new Wiring.Sink(patient, topics.partitionCount(topic)));
         }
-        Manifest manifest = outlastKafka(() -> StatusTopic.read(topics).publish(plan));
+        Manifest manifest = outlastKafka(() -> publish(topics, plan));
         // Local state of another generation, or of another cluster, is never picked up.
         Path folder = stateDir.resolve(manifest.generation());
         int errorBytes =
@@ -229,13 +230,30 @@ public final class PipelineRunner implements AutoCloseable {
         }
     }
 
+    private Manifest publish(Topics topics, Job plan) {
+        StatusTopic status = StatusTopic.read(topics);
+        boolean startedBefore = status.hasManifest();
+        Manifest manifest = status.publish(plan);
+        if (startedBefore) {
+            PipelineTopology.changelogs(settings).requireKept(cluster, settings);
+        }
+        return manifest;
+    }
+
+    /** Streams makes the changelogs, so they need to exist only once it runs. */
+    private List<String> deletedTopics(Topics topics) {
+        List<String> changelogs =
+                phase == Phase.RUNNING ? PipelineTopology.changelogs(settings).missing(cluster) : List.of();
+        return Stream.concat(topics.deleted().stream(), changelogs.stream()).toList();
+    }
+
     private void watchUntilStopped(Topics topics, InputMeters meters, CommitPace pace, BacklogWatch backlog) {
         // These wait for Kafka, which must not hold up a stop.
         ScheduledExecutorService watches = Executors.newSingleThreadScheduledExecutor();
         input = meters;
         try {
             repeat(watches, backlog::look, BacklogWatch.INTERVAL);
-            repeat(watches, new TopicWatch(name(), topics::deleted)::look, TopicWatch.INTERVAL);
+            repeat(watches, new TopicWatch(name(), () -> deletedTopics(topics))::look, TopicWatch.INTERVAL);
             for (long nextLook = 0; !stopping; Cluster.pause(Duration.ofMillis(50))) {
                 cluster.probe();
                 if (System.currentTimeMillis() >= nextLook) {

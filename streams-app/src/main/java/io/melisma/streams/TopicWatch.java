@@ -31,8 +31,8 @@ final class TopicWatch {
         if (before.stream().anyMatch(suspects::contains)) {
             throw new Failure(
                     "topic_deleted",
-                    ("Pipeline %s stops, since %s was deleted with all that it held. A new start makes it anew, and goes"
-                                    + " on from the last commit. After that, `melisma reset %1$s --yes` can make the lost output again.")
+                    ("Pipeline %s stops, since %s was deleted with all that it held. Start it again. After that,"
+                                    + " `melisma reset %1$s --yes` can make lost output or state again from the input.")
                             .formatted(pipeline, String.join(" and ", suspects)));
         }
     }

@@ -120,18 +120,35 @@ class InterruptedWorkTest {
         }
     }
 
+    @Test
+    void aDeletedChangelogStopsThePipelineUntilAResetMakesItsRowsAgain() throws Exception {
+        try (Sandbox box = box("", 99, "1h");
+                Admin admin = Admin.create(Map.of("bootstrap.servers", TestCluster.get().bootstrapServers()))) {
+            String changelog = box.withTopics("songs", topics -> topics.pipeline().group()) + "-pool-changelog";
+            box.sendText("songs", "song", SONG.formatted("train"));
+            try (Copy copy = new Copy(box, batch -> {})) {
+                awaitCommit(box);
+                admin.deleteTopics(List.of(changelog)).all().get();
+                await().atMost(PATIENCE).until(() -> fatal.size() == 1);
+            }
+            try (Copy copy = new Copy(box, batch -> {})) {
+                await().atMost(PATIENCE).until(() -> fatal.size() == 2);
+            }
+            assertThat(fatal).allSatisfy(error -> assertThat(error).hasMessageContaining(changelog + " was deleted"));
+
+            box.ok("reset", "songs", "--yes");
+            box.start().ok("flush", "songs");
+            assertEachRowOnce(box, Split.TRAIN);
+        }
+    }
+
     /** Its transaction has no offsets of its own, since it has read nothing: it only sends the pool that it restored. */
     @Test
     void aCopyThatStalledAndLostItsPartitionCannotCommit() {
         try (Sandbox box = box("max.poll.interval.ms: 4000", 99, "1h")) {
             box.sendText("songs", "song", SONG.formatted("train"));
             try (Copy reader = new Copy(box, batch -> {})) {
-                await().atMost(PATIENCE)
-                        .until(() -> box.withTopics(
-                                "songs",
-                                topics -> !topics.cluster()
-                                        .committedOffsets(topics.pipeline().group())
-                                        .isEmpty()));
+                awaitCommit(box);
             }
             box.configure(pipeline(99, "1s"));
             CompletableFuture<Void> stall = new CompletableFuture<>();
@@ -150,6 +167,15 @@ class InterruptedWorkTest {
             assertThat(fatal).isEmpty();
             assertEachRowOnce(box, Split.TRAIN);
         }
+    }
+
+    private static void awaitCommit(Sandbox box) {
+        await().atMost(PATIENCE)
+                .until(() -> box.withTopics(
+                        "songs",
+                        topics -> !topics.cluster()
+                                .committedOffsets(topics.pipeline().group())
+                                .isEmpty()));
     }
 
     private static void assertEachRowOnce(Sandbox box, Split split) {
