@@ -57,6 +57,53 @@ def test_a_topic_that_expired_whole_can_be_followed_and_resumed(cluster, start):
         until_idle(following(crafted, state))
 
 
+@pytest.mark.parametrize("world_size", [1, 2, 3])
+def test_a_stream_begun_on_an_emptied_topic_can_be_resumed_once_its_start_has_expired(cluster, caplog, world_size):
+    crafted = Crafted(cluster).send([0, 0, 1, 1] * 2)
+    crafted.delete()
+    first = following(crafted, start="latest").state_dict()
+    assert "cannot be resumed" in caplog.text
+    crafted.send([0, 0, 1, 1] * 6)
+    ranks = [following(crafted, first, rank=rank, world_size=world_size) for rank in range(world_size)]
+    states = [[batch.state for batch in itertools.islice(rank, 12 // world_size)] for rank in ranks]
+    assert states == [states[0]] * world_size
+    assert [rank.state_dict() for rank in ranks] == [states[0][-1]] * world_size
+
+    crafted.delete(6)
+    assert until_idle(following(crafted, states[0][-1])) == crafted.order()[20:]
+    crafted.delete(11)
+    with pytest.raises(Expired):
+        until_idle(following(crafted, states[0][-1]))
+
+
+def test_an_input_partition_that_wakes_late_is_counted_and_does_not_change_the_order(cluster):
+    crafted = Crafted(cluster).send([1, 1, 1, 0, 0])
+    crafted.delete()
+    stream = following(crafted, start="latest")
+    crafted.send([0] * 4)
+    assert len(until_idle(stream)) == 4
+    crafted.delete()
+    crafted.send([1, 1, 0, 0] * 3)
+    batches = list(itertools.islice(stream, 12))
+
+    assert until_idle(following(crafted, batches[5].state)) == names(batches[6:])
+
+
+@pytest.mark.parametrize("cuts", [(3, 8), (-1, 2)])
+def test_earliest_does_not_lag_where_an_input_partition_has_no_batch_left_in_one_partition(cluster, cuts):
+    crafted = Crafted(cluster).send([0] * 12 + [1] * 12)
+    firsts = crafted.delete(*cuts)
+    gone = {each[:2] for written, first in zip(crafted.written, firsts, strict=True) for each in written[:first]}
+    stream = following(crafted, start="earliest")
+    seen = until_idle(stream)
+    assert seen == [name for name in crafted.order() if name not in gone]
+
+    crafted.send([0, 0, 1, 1] * 2)
+    batches = list(itertools.islice(stream, 8))
+    assert names(batches) == crafted.order()[24:]
+    assert until_idle(following(crafted, batches[5].state)) == crafted.order()[30:]
+
+
 def test_a_state_brings_its_own_start_and_outlives_the_expiry_of_that_place(cluster):
     crafted = Crafted(cluster, inputs=3).send([2, 2] + [0] * 200 + [1, 1])
     stream = following(crafted, start="latest")
@@ -149,6 +196,6 @@ def test_the_order_after_any_start_is_the_whole_order_less_what_came_before():
     draws = random.Random(1)
     for _ in range(200):
         before = [[draws.randrange(5), draws.randrange(5)] for _ in range(draws.randint(1, 4))]
-        order = Endless([Start(0, lanes) for lanes in before])
+        order = Endless([Start(0, lanes, sum(lanes)) for lanes in before])
         left = [(p, turn - sum(lanes)) for turn in range(12) for p, lanes in enumerate(before) if turn >= sum(lanes)]
         assert [order.locate(position) for position in range(len(left))] == left

@@ -5,6 +5,7 @@ import contextlib
 import gc
 import itertools
 import json
+import multiprocessing
 import os
 import re
 import signal
@@ -160,6 +161,71 @@ def test_a_loader_with_workers_goes_on_after_idle_from_the_last_batchs_state(clu
         assert names(seen) == crafted.order()[2:]
         stream.load_state_dict(seen[-1].state)
     assert len(seen) == 5
+
+
+def until_idle(loader):
+    seen = []
+    with pytest.raises(Idle) as idle:
+        seen.extend(batch for batch in loader)
+    traceback.clear_frames(idle.tb)
+    return names(seen)
+
+
+@pytest.mark.parametrize(("workers", "persistent"), [(1, False), (2, False), (2, True)])
+def test_workers_that_follow_never_go_back_before_the_loaded_state(seven, workers, persistent):
+    stream = seven.stream(follow=True, idle_timeout=0.3)
+    loader = DataLoader(stream, batch_size=None, num_workers=workers, persistent_workers=persistent)
+    stream.load_state_dict(stream.state_dict() | {"position": 1})
+    assert names(next(iter(loader)) for _ in range(2)) == [seven.order()[1]] * 2
+
+    stream.load_state_dict(stream.state_dict() | {"position": 8})
+    assert [until_idle(loader), until_idle(loader)] == [[], []]
+
+
+def test_one_persistent_worker_goes_on_after_idle_unless_a_state_has_been_loaded_since(cluster):
+    crafted = Crafted(cluster).send([0] * 4)
+    stream = crafted.stream(follow=True, idle_timeout=0.3)
+    loader = DataLoader(stream, batch_size=None, num_workers=1, persistent_workers=True)
+    assert [until_idle(loader), until_idle(loader)] == [crafted.order(), []]
+    crafted.send([0] * 2)
+    assert until_idle(loader) == crafted.order()[4:]
+
+    for _ in range(2):
+        stream.load_state_dict(stream.state_dict() | {"position": 3})
+        assert [until_idle(loader), until_idle(loader)] == [crafted.order()[3:], []]
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_state_loaded_before_a_fork_holds_for_one_pass_in_each_process(seven, workers):
+    def passes():
+        loader = DataLoader(stream, batch_size=None, num_workers=workers)
+        assert [names(loader), names(loader)] == [seven.order()[4:], seven.order()]
+
+    stream = seven.stream()
+    stream.load_state_dict(stream.state_dict() | {"position": 4})
+    fork = multiprocessing.get_context("fork")
+    parent_is_done = fork.Event()
+    early = fork.Process(target=passes)
+    late = fork.Process(target=lambda: parent_is_done.wait(PATIENCE) and passes())
+    late.start()
+    try:
+        early.start()
+        early.join()
+        passes()
+    finally:
+        parent_is_done.set()
+        late.join()
+    assert (early.exitcode, late.exitcode) == (0, 0)
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_the_remainder_is_that_of_the_latest_pass(seven, workers):
+    stream = seven.stream(rank=0, world_size=2)
+    stream.load_state_dict(stream.state_dict() | {"position": 1})
+    loader = DataLoader(stream, batch_size=None, num_workers=workers)
+
+    assert stream.remainder == 0
+    assert [(len(names(loader)), stream.remainder) for _ in range(2)] == [(3, 0), (3, 1)]
 
 
 def test_a_workers_state_is_refused_with_another_number_of_ranks(seven):

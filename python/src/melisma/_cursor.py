@@ -11,7 +11,7 @@ from confluent_kafka import Message
 
 from melisma._errors import Expired, SequenceGap, StreamError
 from melisma._log import Log, logger
-from melisma._selection import Mark, Selection
+from melisma._selection import Endless, Mark, Selection
 
 # Reading through this many records is cheaper than another seek.
 _NEAR = 64
@@ -56,6 +56,11 @@ class Cursor:
         """Where it stands."""
         return Mark(max(self._offset, self.log.end or 0), list(self._counts)) if self._counts else self._earlier
 
+    def has_passed(self, index: int) -> bool:
+        """Whether this cursor or the earlier one has counted that batch."""
+        mark = self.mark()
+        return mark is not None and not _reaches(mark, index)
+
     def _pass(self, message: Message) -> bool:
         """Counts the batch, and says whether it is wanted."""
         source, sequence = batch_key(message, self.log, self._selection.sources)
@@ -74,6 +79,8 @@ class Cursor:
                 f" input partition {source}, but {due}. Something else writes to or compacts the topic, or it has lost"
                 " records. `melisma reset` makes it again."
             )
+        if isinstance(self._selection, Endless) and self._selection.before(*lane) is None:
+            self._selection.learn(*lane, self._counts[source])
         self._due[source] = sequence + self._partitions
         self._run_ends[source] = self._selection.run_end(*lane)
         wanted = self._selection.wants(*lane)

@@ -122,7 +122,7 @@ class Log:
         end = self.end
         while (message := self.poll()) is None and self.end == end:
             if time.monotonic() > deadline:
-                raise Silence
+                raise Silence(self.name)
         return message
 
     def poll(self) -> Message | None:

@@ -13,7 +13,7 @@ from melisma._cursor import Cursor
 from melisma._decoder import Decoder
 from melisma._errors import Expired, Idle, SequenceGap, StarvedPartition
 from melisma._log import Cluster, Log, Silence
-from melisma._selection import Endless, Mark, Selection
+from melisma._selection import Endless, Mark, Selection, Start
 from melisma._status import Json, require_same
 
 
@@ -45,11 +45,9 @@ class Reader:
 
     def batch(self, position: int, state: Json, idle_timeout: float | None) -> Batch:
         partition, index = self._selection.locate(position)
-        if partition not in self._cursors:
-            self._cursors[partition] = self._open(partition)
-        cursor = self._cursors[partition]
+        cursor = self._cursor(partition)
         if self._selection.size is None:
-            message = self._await(cursor, index, math.inf if idle_timeout is None else idle_timeout)
+            message = self._await(cursor, index, idle_timeout)
         else:
             message = self._fetch(cursor, index, "the answers to the flush count it")
         record = self._decoder.record(message)
@@ -61,11 +59,28 @@ class Reader:
         cursor.log.report((message.offset() or 0) + 1)
         return Batch(record, self._manifest, state)
 
+    def starts(self, position: int, idle_timeout: float | None) -> list[Start]:
+        """The starts, with the missing counts that the batches before this position show.
+
+        That takes the batches of other ranks and workers too, or each would come to another state.
+        """
+        # Each partition that has had a turn has one among these.
+        for earlier in range(max(position - self._partitions, 0), position):
+            partition, index = self._selection.locate(earlier)
+            if None in self._selection.start(partition).before and not self._cursor(partition).has_passed(index):
+                self._await(self._cursor(partition), index, idle_timeout)
+        return [self._selection.start(partition) for partition in range(self._partitions)]
+
     def close(self) -> None:
         for partition, cursor in self._cursors.items():
             if (mark := cursor.mark()) is not None:
                 self._marks[partition] = mark
             cursor.log.close()
+
+    def _cursor(self, partition: int) -> Cursor:
+        if partition not in self._cursors:
+            self._cursors[partition] = self._open(partition)
+        return self._cursors[partition]
 
     def _open(self, partition: int) -> Cursor:
         log = Log(self._cluster, self._topic, partition)
@@ -88,8 +103,9 @@ class Reader:
                 f" {self._cluster.timeout:g} s, although {proof}. {cause}"
             ) from None
 
-    def _await(self, cursor: Cursor, index: int, idle_timeout: float) -> Message:
+    def _await(self, cursor: Cursor, index: int, idle_timeout: float | None) -> Message:
         """A batch that may not have been made yet."""
+        idle_timeout = math.inf if idle_timeout is None else idle_timeout
         started = time.monotonic()
         while True:
             left = idle_timeout - (time.monotonic() - started)

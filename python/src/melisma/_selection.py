@@ -17,11 +17,13 @@ def lane_length(source: int, partition: int, partitions: int, sequence: int) -> 
 class Start(NamedTuple):
     """The offset at which a read begins in one output partition, and how many batches of each lane came before it.
 
-    None stands for what cannot be known.
+    None stands for what is not known. `turn` is the round in which the partition joins the others. It fixes the order,
+    so it stays as it is when a missing count is learned.
     """
 
     offset: int | None
     before: list[int | None]
+    turn: int = 0
 
 
 class Mark(NamedTuple):
@@ -135,15 +137,12 @@ class Endless:
 
     def __init__(self, starts: Sequence[Start]) -> None:
         self.sources = len(starts[0].before)
-        self._starts = starts
+        self._starts = list(starts)
         self._partitions = len(starts)
-        known = [lanes for lanes in zip(*(start.before for start in starts), strict=True) if None not in lanes]
-        self._exact = len(known) == self.sources
-        self._passed = [sum(lanes[partition] for lanes in known) for partition in range(self._partitions)]
-        # From each count on, the partitions that take turns.
+        # From each round on, the partitions that take turns.
         self._levels = [
-            (level, [p for p, passed in enumerate(self._passed) if passed <= level])
-            for level in sorted(set(self._passed))
+            (level, [p for p, start in enumerate(starts) if start.turn <= level])
+            for level in sorted({start.turn for start in starts})
         ]
 
     def locate(self, position: int) -> tuple[int, int]:
@@ -154,7 +153,7 @@ class Endless:
             position -= (next_level - level) * len(active)
             level, active = next_level, next_active
         turns, slot = divmod(position, len(active))
-        return active[slot], level + turns - self._passed[active[slot]]
+        return active[slot], level + turns - self._starts[active[slot]].turn
 
     def witness(self, partition: int, index: int) -> tuple[int, int] | None:
         """A batch of another partition that cannot be there unless this one is, if one can be named.
@@ -162,8 +161,16 @@ class Endless:
         Each input partition deals its batches in turn, so it gives no partition two more than another.
         """
         neighbour = (partition + 1) % self._partitions
-        ahead = index + self._passed[partition] - self._passed[neighbour] + self.sources
-        return (neighbour, max(ahead, 0)) if self._exact and neighbour != partition else None
+        here, there = self._starts[partition].before, self._starts[neighbour].before
+        if neighbour == partition or None in here + there:
+            return None
+        return neighbour, max(index + sum(filter(None, here)) - sum(filter(None, there)) + self.sources, 0)
+
+    def learn(self, source: int, partition: int, sequence: int, count: int) -> None:
+        """Completes a start, given that `count` batches of the lane lie between it and this one."""
+        before = list(self._starts[partition].before)
+        before[source] = lane_length(source, partition, self._partitions, sequence) - count
+        self._starts[partition] = self._starts[partition]._replace(before=before)
 
     def start(self, partition: int) -> Start:
         return self._starts[partition]

@@ -1,31 +1,63 @@
-"""Finds where `start="earliest"` and `"latest"` lie in one output partition."""
+"""Finds where `start="earliest"` and `"latest"` lie in the output partitions."""
 
+import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from confluent_kafka import OFFSET_END
 
 from melisma._cursor import batch_key
 from melisma._errors import StreamError
-from melisma._log import Log, Silence
+from melisma._log import Cluster, Log, Silence, logger
 from melisma._selection import Start, lane_length
 
 _FIRST_LOOK_BACK = 64
 
 
-def find_start(log: Log, which: str, begins: int | None, sources: int, partitions: int) -> Start:
-    """`begins` is the offset at which the pipeline's generation began there, if that is known."""
+def find_starts(
+    cluster: Cluster, topic: str, which: str, beginnings: Sequence[int | None], sources: int
+) -> list[Start]:
+    """`beginnings` are the offsets at which the pipeline's generation began, where that is known."""
+
+    def at(places: Sequence[int | None]) -> list[Start]:
+        return [_start(log, places[log.partition], beginnings[log.partition], sources, len(logs)) for log in logs]
+
+    with contextlib.ExitStack() as stack:
+        logs = [stack.enter_context(contextlib.closing(Log(cluster, topic, p))) for p in range(len(beginnings))]
+        try:
+            # Taken first, so that a batch which comes during the search is not thought to have expired.
+            ends = [_committed_end(log) for log in logs]
+            starts = at(ends if which == "latest" else [None] * len(logs))
+            missing = sorted({source for start in starts for source in range(sources) if start.before[source] is None})
+            seen = starts + at(ends) if missing and which == "earliest" else starts
+        except Silence as name:
+            raise StreamError(
+                f"The broker has not delivered {name} in {cluster.timeout:g} s; check its leader."
+            ) from None
+    if missing:
+        logger.warning(
+            "Some partitions of %s hold no batch of the input partitions %s. Until the stream has read one in each,"
+            " every rank fetches those partitions whole, and the states that it gives cannot be resumed once retention"
+            " has passed the start. This does not concern a state that you load.",
+            topic,
+            missing,
+        )
+    # A lane with nothing left has expired to its end, and the lanes of an input partition are equally long, within one.
+    longest = [max(start.before[source] or 0 for start in seen) for source in range(sources)]
+    return [
+        start._replace(turn=sum(longest[s] if count is None else count for s, count in enumerate(start.before)))
+        for start in starts
+    ]
+
+
+def _start(log: Log, offset: int | None, begins: int | None, sources: int, partitions: int) -> Start:
+    """The start at this offset, or else at the first that is left."""
     first, _ = log.watermarks()
     whole = begins is not None and first <= begins
-    try:
-        if which == "latest":
-            offset = _committed_end(log)
-            sequences = _after_last(log, first, offset, sources)
-        else:
-            offset = first
-            sequences = {} if whole else _first(log, first, sources)
-    except Silence:
-        raise StreamError(f"The broker has not delivered {log.name} in {log.timeout:g} s; check its leader.") from None
+    if offset is None:
+        offset, sequences = first, {} if whole else _first(log, first, sources)
+    else:
+        sequences = _after_last(log, first, offset, sources)
     counts = {source: lane_length(source, log.partition, partitions, due) for source, due in sequences.items()}
     return Start(offset, [counts.get(source, 0 if whole else None) for source in range(sources)])
 

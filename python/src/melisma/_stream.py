@@ -8,12 +8,12 @@ from typing import Any, Literal, Self
 from melisma import _torch
 from melisma._batch import Batch
 from melisma._errors import Idle, PipelineChanged, StreamError
-from melisma._log import Cluster, Log, logger
+from melisma._log import Cluster, logger
 from melisma._reader import Reader
 from melisma._resume import Resume
 from melisma._selection import Bounded, Endless, Mark, Selection, Start
 from melisma._settings import Settings
-from melisma._start import find_start
+from melisma._start import find_starts
 from melisma._status import Json, Status, require_same
 
 _SPLITS = ("train", "validation")
@@ -96,7 +96,6 @@ class TensorStream(_torch.Dataset):
         # The first batch of the next step. In a loader's worker that is its own next step, and `_layout` says so.
         self._position = 0
         self._layout: list[int] | None = None
-        self._resumed_at = 0
 
         with Status.read(self._cluster, self._status_topic) as status:
             what = f"the pipeline of {topic} to start"
@@ -112,16 +111,16 @@ class TensorStream(_torch.Dataset):
                 flushes = status.wait_for(lambda: status.flushes(self.manifest) or None, what, idle_timeout)
                 self._flush = flushes[-1].numbers
             self._beginnings = status.beginnings(self.manifest, self._split)
+        inputs = self.manifest["partitions"]["input"]
         if start is not None:
-            self._starts = [self._find_start(start, partition) for partition in range(len(self._beginnings))]
+            self._starts = find_starts(self._cluster, topic, start, self._beginnings, inputs)
         grouped = self._world_size > 1 and _torch.ranks() == (self._rank, self._world_size)
         if grouped and self._flush is not None:
             self._flush = min(_torch.gather(self._flush))
         if grouped and self._starts is not None:
-            found = zip(*_torch.gather(self._starts), strict=True)
-            self._starts = [max(starts, key=lambda each: each.offset) for starts in found]
+            self._starts = max(_torch.gather(self._starts), key=lambda starts: [each.offset for each in starts])
         self._unagreed = start is not None and self._world_size > 1 and not grouped
-        self._resume = Resume((len(self._beginnings) + 1) * (self.manifest["partitions"]["input"] + 2))
+        self._resume = Resume((len(self._beginnings) + 1) * (inputs + 2), endless=follow)
 
     @classmethod
     def from_config(cls, path: str | os.PathLike[str], pipeline: str, split: str = "train", **options: Any) -> Self:
@@ -142,7 +141,7 @@ class TensorStream(_torch.Dataset):
         # Not a generator, since StatefulDataLoader asks for the state between this call and the first batch.
         state = self._resume.take()
         if state is None:
-            self._position, self._resumed_at, self._layout = 0, 0, None
+            self._position, self._layout = 0, None
         else:
             self._go_to(state)
         if self._unagreed:
@@ -167,7 +166,7 @@ class TensorStream(_torch.Dataset):
     @property
     def remainder(self) -> int:
         """How many batches of this pass are left after the last whole step. Waits until the end is known."""
-        return max(self._size() - self._resumed_at, 0) % self._world_size
+        return max(self._size() - self._resume.began, 0) % self._world_size
 
     def state_dict(self) -> dict[str, Any]:
         """Where the next step begins, as plain JSON that is the same on every rank.
@@ -180,7 +179,8 @@ class TensorStream(_torch.Dataset):
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Makes the next iteration go on from a state, which may come from any number of ranks.
 
-        That is one pass, be it through a loader's workers or not. Later passes are whole.
+        That is one pass, be it through a loader's workers or not. Later passes are whole. With `follow`, workers
+        begin at this state in later passes too.
         """
         own = self._state(0)
         version = _STATE_VERSION_WITH_START if "start" in state else _STATE_VERSION
@@ -199,17 +199,12 @@ class TensorStream(_torch.Dataset):
         self._resume.put(self.state_dict())
 
     def _go_to(self, state: Mapping[str, Any]) -> None:
-        starts = [Start(offset, list(before)) for offset, before in state["start"]] if "start" in state else None
+        starts = [Start(offset, list(before), turn) for offset, before, turn in state.get("start", [])] or None
         if (state["flush"], starts) != (self._flush, self._starts):
             self._flush, self._starts, self._selection, self._marks = state["flush"], starts, None, {}
-        self._position = self._resumed_at = state["position"]
+        self._position = state["position"]
         self._layout = state.get("worker")
         self._unagreed = False
-
-    def _find_start(self, which: str, partition: int) -> Start:
-        with contextlib.closing(Log(self._cluster, self._topic, partition)) as log:
-            inputs, outputs = self.manifest["partitions"]["input"], len(self._beginnings)
-            return find_start(log, which, self._beginnings[partition], inputs, outputs)
 
     def _state(self, position: int) -> Json:
         state = {
@@ -224,7 +219,7 @@ class TensorStream(_torch.Dataset):
         }
         if self._starts is not None:
             state["version"] = _STATE_VERSION_WITH_START
-            state["start"] = [[offset, list(before)] for offset, before in self._starts]
+            state["start"] = [[offset, list(before), turn] for offset, before, turn in self._starts]
         return state
 
     def _batches(self, stride: int) -> Iterator[Batch]:
@@ -236,6 +231,8 @@ class TensorStream(_torch.Dataset):
             last = self._world_size - 1 if self._drop_remainder else self._rank
             with contextlib.closing(reader):
                 while selection.size is None or self._position + last < selection.size:
+                    if self._starts and any(None in start.before for start in self._starts):
+                        self._starts = reader.starts(self._position, self._idle_timeout)
                     state = self._state(self._position + self._world_size)
                     batch = reader.batch(self._position + self._rank, state, self._idle_timeout)
                     self._position += stride
@@ -244,13 +241,14 @@ class TensorStream(_torch.Dataset):
             if not isinstance(error, PipelineChanged):
                 self._raise_if_changed()
             if isinstance(error, Idle):
+                # One of several workers may have read past the batch at which the loader stops.
+                if _torch.workers()[1] == 1:
+                    self._resume.put(self.state_dict())
                 if _torch.worker_seed() is not None:
-                    # A worker reads ahead, so it does not know which batch was the last to be used.
                     raise Idle(
-                        f"{error} The loader's next pass starts over, unless the stream is given the last batch's"
-                        " `state` first."
+                        f"{error} The loader's next pass may repeat batches, unless the stream is given the last"
+                        " batch's `state` first."
                     ) from None
-                self._resume.put(self.state_dict())
             raise
         left = selection.size - self._position
         if left > 0 and not self._drop_remainder:
