@@ -6,6 +6,7 @@ import ai.djl.huggingface.tokenizers.jni.TokenizersLibrary;
 import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
 import io.melisma.text.SubwordTokenizer;
+import io.melisma.text.WordSearch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -21,6 +22,7 @@ final class DjlTokenizer implements SubwordTokenizer {
 
     private final ReadWriteLock lock = new ReentrantReadWriteLock();
     private final Specials specials;
+    private final WordSearch wordSearch;
     private final String digest;
     private final int size;
     private final List<String> tokens;
@@ -34,6 +36,7 @@ final class DjlTokenizer implements SubwordTokenizer {
         file.ids().forEach((token, id) -> spellings[id] = token);
         this.tokens = List.of(spellings);
         this.specials = specials;
+        this.wordSearch = file.wordSearch();
         this.digest = file.digest();
         this.size = file.size();
         loadLibrary();
@@ -75,6 +78,11 @@ final class DjlTokenizer implements SubwordTokenizer {
     @Override
     public Specials specials() {
         return specials;
+    }
+
+    @Override
+    public WordSearch wordSearch() {
+        return wordSearch;
     }
 
     @Override

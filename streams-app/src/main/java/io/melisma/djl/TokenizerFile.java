@@ -9,10 +9,12 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.melisma.error.UsageFailure;
 import io.melisma.random.Hashes;
+import io.melisma.text.WordSearch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,10 @@ import java.util.Map;
 record TokenizerFile(Path path, String digest, JsonNode json, List<JsonNode> companions, Map<String, Integer> ids) {
     static final String NAME = "tokenizer.json";
     static final List<String> COMPANIONS = List.of("tokenizer_config.json", "special_tokens_map.json");
+
+    /** The usual whitespace and punctuation. Java's tables have more of both than the library divides at. */
+    private static final String BERT_DIVIDERS = " \t\n\r!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
+            + "\u00A0\u2013\u2014\u2018\u2019\u201C\u201D\u3000\u3001\u3002\u300C\u300D\uFF01\uFF0C\uFF1F";
 
     /** Scores must be written again digit for digit, or ties between segmentations could fall otherwise. */
     private static final ObjectMapper JSON = JsonMapper.builder()
@@ -66,6 +72,22 @@ record TokenizerFile(Path path, String digest, JsonNode json, List<JsonNode> com
 
     int size() {
         return ids.values().stream().mapToInt(id -> id).max().orElseThrow() + 1;
+    }
+
+    WordSearch wordSearch() {
+        List<String> splits = json.path("pre_tokenizer").findValuesAsText("type");
+        String gaps = splits.contains("Metaspace") ? " " : " \t\n\r";
+        boolean han = json.path("normalizer").findPath("handle_chinese_chars").asBoolean();
+        BitSet alone = new BitSet();
+        if (splits.contains("BertPreTokenizer")) {
+            BERT_DIVIDERS.chars().forEach(alone::set);
+            alone.set(0x4E00, 0xA000, han);
+        }
+        return new WordSearch(
+                json.path("model").path("max_input_chars_per_word").asInt(),
+                splits.contains("ByteLevel"),
+                unit -> unit <= ' ' && gaps.indexOf(unit) >= 0,
+                alone::get);
     }
 
     static UsageFailure bad(Path path, String problem) {

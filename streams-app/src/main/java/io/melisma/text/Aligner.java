@@ -48,6 +48,9 @@ public final class Aligner {
         if (words > 0 && sentence.end(words - 1) > TokenizerLoad.SLICE) {
             return encodeLong(sentence, maxLength - start.length - end.length, isSeparator, effort);
         }
+        if (words > 0 && sentence.end(words - 1) > TokenizerLoad.FEW_CHARS) {
+            effort.spend(searchSteps(sentence, 0, words), TASK);
+        }
         int misses = encoder.encode(sentence, byWord);
         separate(0, words, isSeparator);
         return misses;
@@ -76,7 +79,7 @@ public final class Aligner {
                     && !TokenizerLoad.admits(encoder.tokenizer(), sentence.form(from), room - subwords, effort)) {
                 break;
             }
-            effort.spend(bytes, TASK);
+            effort.spend(Math.max(bytes, searchSteps(sentence, from, to)), TASK);
             misses += encoder.complete(sentence, byWord, from, to);
             separate(from, to, isSeparator);
             long before = subwords;
@@ -86,6 +89,16 @@ public final class Aligner {
             effort.spend((subwords - before) * TokenizerLoad.STEPS_PER_SUBWORD, TASK);
         }
         return misses;
+    }
+
+    private long searchSteps(Words sentence, int from, int to) {
+        WordSearch search = encoder.tokenizer().wordSearch();
+        CharBuffer text = CharBuffer.wrap(sentence.chars());
+        long steps = 0;
+        for (int word = from; word < to; word++) {
+            steps += search.steps(text, sentence.start(word), sentence.end(word));
+        }
+        return steps;
     }
 
     private void separate(int from, int to, IntPredicate isSeparator) {

@@ -23,6 +23,10 @@ public interface SubwordTokenizer extends AutoCloseable {
 
     Specials specials();
 
+    default WordSearch wordSearch() {
+        return WordSearch.NONE;
+    }
+
     /** A hash of the content, wherever it was read from. */
     String digest();
 

@@ -14,6 +14,12 @@ public final class TextEncoder {
     private static final int CONTEXT = 256;
     private static final String TASK = "tokenize its text";
 
+    /** Each subword may be a word, which costs more to split off than a byte or two pay for. */
+    private static final int FEWEST_STEPS_TO_READ_A_SUBWORD = 4;
+
+    /** A short word's search is paid for mostly through its subwords, and these are dropped if it fails. */
+    private static final int STEPS_PER_FAILED_WORD = 30;
+
     private final SubwordTokenizer tokenizer;
     private final String text;
     private final Effort effort;
@@ -26,25 +32,45 @@ public final class TextEncoder {
 
     public static int[] encode(SubwordTokenizer tokenizer, String text, Effort effort) {
         long bytes = text.length() <= TokenizerLoad.SLICE ? 0 : TokenizerLoad.bytes(text, 0, text.length());
-        return TokenizerLoad.isLong(bytes, text.length())
-                ? new TextEncoder(tokenizer, text, effort).inParts()
-                : tokenizer.encode(text)[0];
+        if (TokenizerLoad.isLong(bytes, text.length())) {
+            return new TextEncoder(tokenizer, text, effort).inParts();
+        }
+        effort.spend(tokenizer.wordSearch().steps(text, 0, text.length()), TASK);
+        return tokenizer.encode(text)[0];
     }
 
     private int[] inParts() {
         IntStream.Builder ids = IntStream.builder();
-        int last = -1;
-        for (int from = 0, to; from < text.length(); from = to) {
-            to = nextDivision(from + TokenizerLoad.SLICE);
-            int[] context = encode(contextStart(from), from);
-            int[] part = encode(contextStart(from), to);
-            if (from > 0 && !(leads(context, part) && context[context.length - 1] == last)) {
-                return encode(0, text.length());
+        int end = nextDivision(TokenizerLoad.SLICE);
+        Part part = new Part(0, 0, encode(0, end));
+        while (end < text.length()) {
+            Part context = context(part, end);
+            int next = nextDivision(end + TokenizerLoad.SLICE);
+            int[] following = encode(context.start, next);
+            if (leads(context.ids, following)) {
+                part.own().forEach(ids);
+                part = new Part(context.start, context.ids.length, following);
+            } else {
+                // Subwords reach across this division. Doubling keeps the work linear if they do so everywhere.
+                next = nextDivision(end + (end - part.start));
+                part = new Part(part.start, part.borrowed, encode(part.start, next));
             }
-            Arrays.stream(part, from == 0 ? 0 : context.length, part.length).forEach(ids);
-            last = part.length == 0 ? -1 : part[part.length - 1];
+            end = next;
         }
+        part.own().forEach(ids);
         return ids.build().toArray();
+    }
+
+    /** Enough of a part's end to give the same last id. A start inside a word can shift all of that word's subwords. */
+    private Part context(Part part, int end) {
+        for (int chars = CONTEXT; chars < end - part.start; chars *= 2) {
+            int start = TokenizerLoad.characterStart(text, end - chars);
+            int[] ids = encode(start, end);
+            if (ids.length > 0 && part.ids.length > 0 && ids[ids.length - 1] == part.ids[part.ids.length - 1]) {
+                return new Part(start, 0, ids);
+            }
+        }
+        return part;
     }
 
     /** The first end of a word whose subwords the next chars leave alone, or else the end of the text. */
@@ -74,12 +100,26 @@ public final class TextEncoder {
     private int[] encode(int from, int to) {
         String part = text.substring(from, to);
         long bytes = TokenizerLoad.bytes(text, from, to);
-        effort.spend(bytes, TASK);
+        long search = tokenizer.wordSearch().steps(text, from, to);
+        long reading = Math.max(bytes, search);
+        effort.spend(reading, TASK);
         if (TokenizerLoad.isLong(bytes, part.length())) {
             TokenizerLoad.admits(tokenizer, part, Long.MAX_VALUE, effort);
         }
         int[] ids = tokenizer.encode(part)[0];
         effort.spend((long) ids.length * TokenizerLoad.STEPS_PER_SUBWORD, TASK);
+        effort.spend(Math.max(0, (long) ids.length * FEWEST_STEPS_TO_READ_A_SUBWORD - reading), TASK);
+        int unknown = tokenizer.specials().unknown();
+        long failed = Arrays.stream(ids).filter(id -> id == unknown).count();
+        effort.spend(Math.min(2 * search, failed * STEPS_PER_FAILED_WORD), TASK);
         return ids;
+    }
+
+    /** The ids of the text from {@code start}, of which the first {@code borrowed} belong to the parts before. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Part(int start, int borrowed, int[] ids) {
+        IntStream own() {
+            return Arrays.stream(ids, borrowed, ids.length);
+        }
     }
 }

@@ -12,6 +12,9 @@ final class TokenizerLoad {
     /** So many chars are safe in one call, whatever they are. */
     static final int SLICE = 8192;
 
+    /** So few chars are not worth pricing. */
+    static final int FEW_CHARS = 256;
+
     static final int STEPS_PER_SUBWORD = 6;
 
     private static final int SAFE_BYTES = 200_000;
@@ -29,10 +32,13 @@ final class TokenizerLoad {
     static long bytes(CharSequence text, int from, int to) {
         long bytes = 0;
         for (int at = from; at < to; at++) {
-            char unit = text.charAt(at);
-            bytes += unit < 0x80 ? 1 : Widths.OF_CHAR[unit];
+            bytes += bytes(text.charAt(at));
         }
         return bytes;
+    }
+
+    static int bytes(char unit) {
+        return unit < 0x80 ? 1 : Widths.OF_CHAR[unit];
     }
 
     /** Whether text is too long for a call that {@link #admits} has not allowed. */
@@ -46,6 +52,7 @@ final class TokenizerLoad {
         long fewest = 0;
         for (int from = 0, to; from < text.length() && fewest <= most; from = to) {
             to = characterStart(text, Math.min(text.length(), from + SLICE));
+            effort.spend(tokenizer.wordSearch().steps(text, from, to), "search its long words for subwords");
             int subwords = tokenizer.encode(text.substring(from, to))[0].length;
             effort.spend(
                     bytes(text, from, to) * STEPS_TO_HOLD_A_BYTE + (long) subwords * STEPS_TO_HOLD_A_SUBWORD, task);
@@ -58,7 +65,7 @@ final class TokenizerLoad {
         return at > 0 && at < text.length() && Character.isLowSurrogate(text.charAt(at)) ? at - 1 : at;
     }
 
-    /** Made when the first long text arrives. */
+    /** Made when it is first needed. */
     private static final class Widths {
         static final byte[] OF_CHAR = new byte[Character.MAX_VALUE + 1];
 

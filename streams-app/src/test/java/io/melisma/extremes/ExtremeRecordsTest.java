@@ -25,16 +25,20 @@ class ExtremeRecordsTest {
             List.of("used", "row_too_long", "record_too_large", "output_too_large", "invalid_midi", "unknown_id");
 
     /** Each of these would take gigabytes or minutes, if its limit were checked only at the end. */
-    private static final Map<String, String> REFUSED = Map.of(
-            "sentences-docify/punctuation/" + LARGEST, "row_too_long",
-            "sentences-labels/long-lemmas/" + LARGEST, "record_too_large",
-            "lyrics-bytelevel-bpe/punctuation/" + LARGEST, "record_too_large",
-            "lyrics-packed/giant-word/" + LARGEST, "record_too_large",
-            "music-short/one-id/" + LARGEST, "record_too_large",
-            "music-trained/one-id/" + LARGEST, "record_too_large",
-            "decode/punctuation/" + LARGEST, "row_too_long",
-            "decode/many-forms/" + LARGEST, "record_too_large",
-            "decode/blank-form/" + LARGEST, "record_too_large");
+    private static final Map<String, String> REFUSED = Map.ofEntries(
+            Map.entry("sentences-docify/punctuation/" + LARGEST, "row_too_long"),
+            Map.entry("sentences-labels/long-lemmas/" + LARGEST, "record_too_large"),
+            Map.entry("lyrics-bytelevel-bpe/punctuation/" + LARGEST, "record_too_large"),
+            Map.entry("lyrics-bert-wordpiece/unknown-ends/" + LARGEST, "record_too_large"),
+            Map.entry("lyrics-bert-wordpiece/short-unknown-ends/" + LARGEST, "record_too_large"),
+            Map.entry("sentences-long-wordpiece/unknown-ends/" + LARGEST, "record_too_large"),
+            Map.entry("lyrics-packed/giant-word/" + LARGEST, "record_too_large"),
+            Map.entry("music-short/one-id/" + LARGEST, "record_too_large"),
+            Map.entry("music-short/some-ids/" + LARGEST, "record_too_large"),
+            Map.entry("music-trained/one-id/" + LARGEST, "record_too_large"),
+            Map.entry("decode/punctuation/" + LARGEST, "row_too_long"),
+            Map.entry("decode/many-forms/" + LARGEST, "record_too_large"),
+            Map.entry("decode/blank-form/" + LARGEST, "record_too_large"));
 
     @TempDir
     Path folder;

@@ -77,6 +77,8 @@ final class Extremes {
         texts.put("distinct", (bytes, random) -> joined(bytes, word -> Integer.toString(word, 36) + " "));
         texts.put(
                 "long-words", (bytes, random) -> joined(bytes, word -> letters(1 << random.nextInt(14), random) + " "));
+        texts.put("unknown-ends", (bytes, random) -> joined(bytes, word -> unknownEnd(99, random)));
+        texts.put("short-unknown-ends", (bytes, random) -> joined(bytes, word -> unknownEnd(7, random)));
         texts.put(
                 "mixed",
                 (bytes, random) -> joined(
@@ -186,6 +188,13 @@ final class Extremes {
 
     private static String letters(int count, Random random) {
         return new String(random.ints(count, 'a', 'z' + 1).toArray(), 0, count);
+    }
+
+    /** WordPiece takes it letter by letter, fails on the Thai one, and gives a single id for all that work. */
+    private static String unknownEnd(int letters, Random random) {
+        StringBuilder word = new StringBuilder();
+        random.ints(letters, 0, 6).forEach(letter -> word.append("qxzjkv".charAt(letter)));
+        return word + "\u0E01 ";
     }
 
     private static String joined(int bytes, IntFunction<String> part) {

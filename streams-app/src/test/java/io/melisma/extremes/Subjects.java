@@ -38,7 +38,7 @@ final class Subjects {
         lyrics.put("packed", chars + ", window: 8, targets: sequence");
         lyrics.put("list", list + ", window: 8");
         lyrics.put("vectors", fastText + ", window: 2");
-        for (String tokenizer : List.of("bert-wordpiece", "bytelevel-bpe", "unigram-metaspace")) {
+        for (String tokenizer : List.of("bert-wordpiece", "ltg-wordpiece", "bytelevel-bpe", "unigram-metaspace")) {
             lyrics.put(tokenizer, subwords(tokenizer, "") + ", window: 1024, targets: sequence");
         }
         lyrics.forEach((name, own) -> all.add(new Subject("lyrics-" + name, "kind: lyrics, " + own, Extremes.songs())));
@@ -47,6 +47,7 @@ final class Subjects {
         sentences.put("docify", "docify: true, " + subwords("bert-wordpiece", "") + ", " + list);
         sentences.put("cut", subwords("bytelevel-bpe", ", max_length: 512, too_long: cut") + ", " + labels);
         sentences.put("long", subwords("unigram-metaspace", ", max_length: 80000"));
+        sentences.put("long-wordpiece", subwords("bert-wordpiece", ", max_length: 80000"));
         sentences.put("expanded", subwords("ltg-wordpiece", "") + ", tensors: expanded");
         sentences.put("labels", list + ", forms: true, " + labels);
         sentences.put("vectors", fastText + ", word_split: whitespace");

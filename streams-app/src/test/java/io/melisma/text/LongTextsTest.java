@@ -21,6 +21,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Long texts get the ids that they would get in one call, and the native tokenizer sees little of them at a time. */
@@ -103,6 +104,66 @@ class LongTextsTest {
                 assertThat(TextEncoder.encode(tokenizer, text, Effort.unlimited()))
                         .isEqualTo(tokenizer.encode(text)[0]);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 700})
+    void longWordsBeforeADivisionDoNotMakeASongGoWhole(int longWords) {
+        String prose = "The boats came home at night.\n";
+        String text = prose.repeat(267) + ("=" + "l".repeat(301) + "\n").repeat(longWords) + prose.repeat(30_000);
+        try (SubwordTokenizer tokenizer = open("bytelevel-bpe");
+                Effort effort = Effort.within(4_000_000)) {
+            assertThat(TextEncoder.encode(watched(tokenizer), text, effort))
+                    .isEqualTo(tokenizer.encode(text)[0]);
+            assertThat(Collections.max(calls)).isLessThan(2 * TokenizerLoad.SLICE);
+        }
+    }
+
+    /** BERT drops a vertical tab, and a byte-level tokenizer makes a word of spaces. */
+    @ParameterizedTest
+    @CsvSource({"bert-wordpiece,q,99", "bert-wordpiece,q\u000Bq,49", "ltg-wordpiece,\u4E2D,33", "ltg-wordpiece,' ',99"})
+    void theSearchForPiecesOfLongWordsIsPaidForBeforeItIsDone(String name, String unit, int repeats) {
+        String text = (unit.repeat(repeats) + "\u0E01 ").repeat(10_000);
+        try (SubwordTokenizer tokenizer = open(name);
+                Effort effort = Effort.within(4_000_000)) {
+            effort.spend(11_800_000, "leave less than one part needs");
+            assertThatThrownBy(() -> TextEncoder.encode(watched(tokenizer), text, effort))
+                    .isInstanceOf(Rejection.class);
+            assertThat(calls).allMatch(chars -> chars < 1000);
+        }
+    }
+
+    @Test
+    void evenAShortTextPaysWhereTheTokenizerSearchesWordsOfAnyLength(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("unbounded.json"),
+                Files.readString(Cases.conformance("align/bert-wordpiece.tokenizer.json"))
+                        .replaceFirst("(\"max_input_chars_per_word\": ?)100", "$11000000"));
+        String text = "q".repeat(3000);
+        try (SubwordTokenizer tokenizer = open(file);
+                Effort song = Effort.within(4_000_000);
+                Effort sentence = Effort.within(4_000_000)) {
+            Aligner aligner = new Aligner(new WordEncoder(tokenizer, 0));
+            assertThatThrownBy(() -> TextEncoder.encode(tokenizer, text, song)).isInstanceOf(Rejection.class);
+            assertThatThrownBy(
+                            () -> aligner.encode(new Words(WordSplit.NLTK).split(text), 512, word -> false, sentence))
+                    .isInstanceOf(Rejection.class);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "The fishermen returned to the harbour yesterday, although nobody expected them before Thursday.\n",
+                "\u6E14\u8239\u5728\u591C\u91CC\u56DE\u5230\u4E86\u6E2F\u53E3\uFF0C\u6CA1\u6709\u4EBA\u77E5\u9053\u3002",
+                "\u8239\u306F\u591C\u306B\u306A\u3063\u3066\u304B\u3089\u6E2F\u3078\u5E30\u308A\u307E\u3057\u305F\u3002"
+            })
+    void ordinaryTextPaysForHardlyMoreThanItsBytes(String sentence) {
+        String text = sentence.repeat(30) + " https://example.org/harbour/boats?id=3f786850e387550fdab836ed7e6dc881 ";
+        try (SubwordTokenizer tokenizer = open("bert-wordpiece")) {
+            assertThat(tokenizer.wordSearch().steps(text, 0, text.length()))
+                    .isLessThan(2 * TokenizerLoad.bytes(text, 0, text.length()));
         }
     }
 

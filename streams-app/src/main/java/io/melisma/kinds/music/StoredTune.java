@@ -44,7 +44,7 @@ record StoredTune(Piece piece) {
     }
 
     static final class Builder {
-        private static final int STEPS_PER_ROW = 3;
+        private static final int STEPS_PER_ROW = 6;
 
         private final Effort effort;
         private final IntStream.Builder offsets = IntStream.builder();
