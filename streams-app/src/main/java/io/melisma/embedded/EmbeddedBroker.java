@@ -150,7 +150,8 @@ public final class EmbeddedBroker implements AutoCloseable {
                 stored._1(),
                 Time.SYSTEM,
                 new Metrics(),
-                CompletableFuture.completedFuture(QuorumConfig.parseVoterConnections(config.quorumConfig().voters())),
+                CompletableFuture.completedFuture(
+                        QuorumConfig.parseVoterConnections(config.quorumConfig().voters())),
                 List.of(),
                 new StandardFaultHandlerFactory(),
                 ServerSocketFactory.INSTANCE);

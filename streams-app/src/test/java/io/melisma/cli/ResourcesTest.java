@@ -75,7 +75,8 @@ class ResourcesTest {
         String input = box.topic("songs", Topic.INPUT);
         try (Admin admin =
                 Admin.create(Map.of("bootstrap.servers", TestCluster.get().bootstrapServers()))) {
-            NewTopic own = new NewTopic(input, 1, (short) 1).configs(Map.of("retention.bytes", "1000000", "retention.ms", "-1"));
+            NewTopic own = new NewTopic(input, 1, (short) 1)
+                    .configs(Map.of("retention.bytes", "1000000", "retention.ms", "-1"));
             Cluster.await(admin.createTopics(List.of(own)).all());
         }
         assertThat(box.withTopics("songs", Topics::surprises))

@@ -114,7 +114,9 @@ class EmbeddedBrokerTest {
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder, HOST, 0);
                 Admin admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
             // With many partitions, a broker takes longer to give them up.
-            admin.createTopics(List.of(new NewTopic(TOPIC, 100, (short) 1))).all().get();
+            admin.createTopics(List.of(new NewTopic(TOPIC, 100, (short) 1)))
+                    .all()
+                    .get();
             CountDownLatch commits = new CountDownLatch(200);
             for (int i = 0; i < 16; i++) {
                 String id = "writer" + i;
@@ -133,7 +135,8 @@ class EmbeddedBrokerTest {
                                     .get()
                                     .activeProducers())
                             .isNotEmpty()
-                            .allMatch(writer -> writer.currentTransactionStartOffset().isEmpty()));
+                            .allMatch(writer ->
+                                    writer.currentTransactionStartOffset().isEmpty()));
         }
     }
 

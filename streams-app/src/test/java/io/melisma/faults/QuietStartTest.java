@@ -49,7 +49,8 @@ class QuietStartTest {
         SlowTopic slow = new SlowTopic("slow-to-make", new CompletableFuture<>(), new CompletableFuture<>());
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder, "127.0.0.1", 0);
                 EmbeddedRegistry registry = EmbeddedRegistry.start(folder, "127.0.0.1", 0)) {
-            Path file = Files.writeString(folder.resolve("melisma.yaml"), """
+            Path file = Files.writeString(
+                    folder.resolve("melisma.yaml"), """
                     http: {port: 0}
                     schema_registry: {url: "%s"}
                     kafka: {bootstrap.servers: "%s", num.stream.threads: 1}
@@ -86,7 +87,11 @@ class QuietStartTest {
     }
 
     private static boolean isStable(Admin admin, String group) throws Exception {
-        return admin.describeConsumerGroups(List.of(group)).describedGroups().get(group).get().groupState()
+        return admin.describeConsumerGroups(List.of(group))
+                        .describedGroups()
+                        .get(group)
+                        .get()
+                        .groupState()
                 == GroupState.STABLE;
     }
 }

@@ -123,8 +123,10 @@ class InterruptedWorkTest {
     @Test
     void aDeletedChangelogStopsThePipelineUntilAResetMakesItsRowsAgain() throws Exception {
         try (Sandbox box = box("", 99, "1h");
-                Admin admin = Admin.create(Map.of("bootstrap.servers", TestCluster.get().bootstrapServers()))) {
-            String changelog = box.withTopics("songs", topics -> topics.pipeline().group()) + "-pool-changelog";
+                Admin admin = Admin.create(
+                        Map.of("bootstrap.servers", TestCluster.get().bootstrapServers()))) {
+            String changelog =
+                    box.withTopics("songs", topics -> topics.pipeline().group()) + "-pool-changelog";
             box.sendText("songs", "song", SONG.formatted("train"));
             try (Copy copy = new Copy(box, batch -> {})) {
                 awaitCommit(box);
