@@ -191,7 +191,7 @@ class EmbeddedBrokerTest {
             producer.initTransactions();
             while (true) {
                 producer.beginTransaction();
-                producer.send(new ProducerRecord<>(TOPIC, 0, id, "la"), (sent, error) -> {});
+                var unused = producer.send(new ProducerRecord<>(TOPIC, 0, id, "la"));
                 producer.commitTransaction();
                 commits.countDown();
             }
