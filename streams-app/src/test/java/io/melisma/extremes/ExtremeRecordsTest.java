@@ -71,20 +71,20 @@ class ExtremeRecordsTest {
         assertThat(sweep(2, records)).extracting(Result::fate).isSubsetOf(FATES);
     }
 
-    /** Prints the CPU seconds of each. The smaller sizes are those that just pass the limits. */
+    /** Prints the CPU seconds of each. Each pipeline has a process of its own. The smaller size just passes the limits. */
     @Test
     @Tag("slow")
     void everyExtremeOfEveryPipelineIsUsedOrRefused() throws Exception {
-        List<String> records = new ArrayList<>();
         for (Subjects.Subject subject : Subjects.all(folder)) {
+            List<String> records = new ArrayList<>();
             for (String shape : subject.shapes().keySet()) {
                 for (int bytes : List.of(LARGEST, LARGEST / 3)) {
                     records.add(subject.name() + "/" + shape + "/" + bytes);
                 }
             }
+            assertThat(sweep(2, records)).extracting(Result::fate).isSubsetOf(FATES);
+            System.out.println(Files.readString(folder.resolve("sweep.log")));
         }
-        assertThat(sweep(2, records)).extracting(Result::fate).isSubsetOf(FATES);
-        System.out.println(Files.readString(folder.resolve("sweep.log")));
     }
 
     private List<Result> sweep(int threads, Collection<String> records) throws IOException, InterruptedException {

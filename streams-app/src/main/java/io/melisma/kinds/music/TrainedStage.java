@@ -29,6 +29,7 @@ import java.util.function.Supplier;
  * whole tune, and each version of it is encoded, cut into windows and stored as a piece of its own.
  */
 final class TrainedStage implements Stage<TuneInput> {
+    private static final String TASK = "encode its ids in each key";
     private static final int STEPS_TO_HOLD_AN_ID = 2;
 
     private final TuneIds tuneIds;
@@ -61,12 +62,13 @@ final class TrainedStage implements Stage<TuneInput> {
     public List<Piece> accept(TuneInput tune, Arrival arrival, StageContext context) {
         Effort effort = context.effort();
         TrainedIds.Expanded base = expand(tune, effort);
+        effort.spend((long) base.ids().length * STEPS_TO_HOLD_AN_ID, TASK);
         Draws draws = Draws.of(seed, tune.id(), arrival.epoch());
         boolean training = arrival.split() == Split.TRAIN;
         List<Variant> variants = training && transpose.isPresent()
                 ? new Variants(transpose.get(), draws).at(0, allowedShifts(tune, base.ids()))
                 : List.of(Variant.NONE);
-        effort.spend(base.ids().length * (STEPS_TO_HOLD_AN_ID + (long) variants.size()), "encode its ids in each key");
+        effort.spend((long) base.ids().length * variants.size(), TASK);
         List<Piece> pieces = new ArrayList<>();
         for (Variant variant : variants) {
             int[] ids = trained.encode(moved(base.ids(), variant), base.wordStarts());
