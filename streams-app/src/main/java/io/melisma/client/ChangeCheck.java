@@ -106,16 +106,10 @@ final class ChangeCheck {
 
     private Map<String, List<Long>> offsets() {
         Map<String, List<Long>> offsets = new LinkedHashMap<>();
-        offsets.put(Topic.INPUT.label(), inOrder(Topic.INPUT, cluster.committedOffsets(group)));
+        offsets.put(Topic.INPUT.label(), topics.inOrder(Topic.INPUT, cluster.committedOffsets(group)));
         for (Topic topic : topics.pipeline().topics().outputs()) {
-            offsets.put(topic.label(), inOrder(topic, cluster.endOffsets(topics.partitions(topic))));
+            offsets.put(topic.label(), topics.inOrder(topic, cluster.endOffsets(topics.partitions(topic))));
         }
         return offsets;
-    }
-
-    private List<Long> inOrder(Topic topic, Map<TopicPartition, Long> offsets) {
-        return topics.partitions(topic).stream()
-                .map(partition -> offsets.getOrDefault(partition, 0L))
-                .toList();
     }
 }

@@ -6,12 +6,10 @@ import io.melisma.status.Generation;
 import io.melisma.status.StatusJson;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -76,9 +74,8 @@ public final class Reset {
         emptied.add(Topic.ERRORS);
         Map<String, List<Long>> starts = new LinkedHashMap<>();
         for (Topic topic : emptied) {
-            Map<TopicPartition, Long> ends = new TreeMap<>(Comparator.comparingInt(TopicPartition::partition));
-            ends.putAll(cluster.endOffsets(topics.partitions(topic)));
-            starts.put(topic.label(), List.copyOf(ends.values()));
+            Map<TopicPartition, Long> ends = cluster.endOffsets(topics.partitions(topic));
+            starts.put(topic.label(), topics.inOrder(topic, ends));
             Map<TopicPartition, RecordsToDelete> upTo = new HashMap<>();
             ends.forEach((partition, end) -> upTo.put(partition, RecordsToDelete.beforeOffset(end)));
             Cluster.await(

@@ -112,6 +112,13 @@ public final class Topics {
                 .toList();
     }
 
+    /** The topic's offsets among these, by partition number, with 0 for a partition that has none. */
+    List<Long> inOrder(Topic topic, Map<TopicPartition, Long> offsets) {
+        return partitions(topic).stream()
+                .map(partition -> offsets.getOrDefault(partition, 0L))
+                .toList();
+    }
+
     /** The topic's {@code max.message.bytes}. */
     public int messageBytes(Topic topic) {
         return found(topic).messageBytes();

@@ -2,6 +2,7 @@ package io.melisma.partition;
 
 import io.melisma.error.Rejection;
 import io.melisma.settings.Section;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -14,7 +15,8 @@ import java.util.Set;
 public record Limits(int recordBytes, long outputBytes, int openDocuments, Set<String> reject) {
     public static Limits read(Section section) {
         section.allow("record_bytes", "output_bytes", "open_documents", "reject");
-        for (String place : section.strings("reject")) {
+        List<String> reject = section.strings("reject");
+        for (String place : reject) {
             if (!place.matches("(0|[1-9][0-9]*)@(0|[1-9][0-9]*)")) {
                 throw section.error(
                         "reject",
@@ -25,7 +27,7 @@ public record Limits(int recordBytes, long outputBytes, int openDocuments, Set<S
                 Math.toIntExact(section.bytes("record_bytes", 1, 256_000_000).orElse(4_000_000L)),
                 section.bytes("output_bytes", 1, 1_000_000_000_000L).orElse(2_000_000_000L),
                 section.integer("open_documents", 1, 1_000_000_000).orElse(1_000_000),
-                Set.copyOf(section.strings("reject")));
+                Set.copyOf(reject));
     }
 
     public void requireUnlisted(int partition, long offset) {

@@ -94,7 +94,7 @@ public final class Partition<I extends Input> implements Worker {
             if (closer != null && input instanceof SentenceInput sentence && sentence.last()) {
                 closer.end(context.openWindow());
             }
-            throw new RecordName(origin.id(), origin.source()).on(rejection);
+            throw RecordName.of(input).on(rejection);
         }
         ledger.claim();
         context.counts.forEach(Runnable::run);

@@ -103,8 +103,7 @@ public final class StreamsProperties {
         int needed = Math.max(SMALLEST_REQUEST_BYTES, pipeline.rules().batch().bytes() + Topics.FRAMING_BYTES);
         for (String name : List.of(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, ProducerConfig.BUFFER_MEMORY_CONFIG)) {
             producerKey(connection, name).ifPresent(key -> {
-                long given =
-                        Long.parseLong(connection.kafka().getOrDefault(key, "").strip());
+                long given = number(connection, key).orElseThrow();
                 if (given < needed) {
                     throw connection
                             .kafkaSection()
@@ -121,12 +120,17 @@ public final class StreamsProperties {
     static int requestBytes(Connection connection, int wanted) {
         long limit = Math.max(SMALLEST_REQUEST_BYTES, wanted);
         for (String name : List.of(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, ProducerConfig.BUFFER_MEMORY_CONFIG)) {
-            Optional<String> given = producerKey(connection, name).map(connection.kafka()::get);
-            if (given.isPresent()) {
-                limit = Math.min(limit, Long.parseLong(given.get().strip()));
-            }
+            limit = Math.min(limit, producerNumber(connection, name).orElse(limit));
         }
         return (int) limit;
+    }
+
+    private static Optional<Long> number(Connection connection, String key) {
+        return Optional.ofNullable(connection.kafka().get(key)).map(given -> Long.parseLong(given.strip()));
+    }
+
+    private static Optional<Long> producerNumber(Connection connection, String name) {
+        return producerKey(connection, name).flatMap(key -> number(connection, key));
     }
 
     private static Optional<String> producerKey(Connection connection, String name) {
@@ -146,16 +150,13 @@ public final class StreamsProperties {
     }
 
     private static Optional<Long> commitInterval(Connection connection) {
-        return Optional.ofNullable(connection.kafka().get(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG))
-                .map(given -> Long.parseLong(given.strip()));
+        return number(connection, StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
     }
 
     /** The user's; or a minute, or twice their commit interval if that is more. */
     static long transactionTimeout(Connection connection) {
         long interval = Math.min(commitInterval(connection).orElse(0L), LONGEST_TRANSACTION_MS / 2);
-        return producerKey(connection, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG)
-                .map(connection.kafka()::get)
-                .map(given -> Long.parseLong(given.strip()))
+        return producerNumber(connection, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG)
                 .orElse(Math.max(TRANSACTION_TIMEOUT_MS, 2 * interval));
     }
 
