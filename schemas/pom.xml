@@ -46,6 +46,9 @@
             <goals>
               <goal>schema</goal>
             </goals>
+            <configuration>
+              <templateDirectory>${project.basedir}/src/main/templates/</templateDirectory>
+            </configuration>
           </execution>
         </executions>
       </plugin>

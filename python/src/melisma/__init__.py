@@ -3,6 +3,7 @@
 from melisma._batch import Batch, Origin
 from melisma._embedding import load_embedding
 from melisma._errors import (
+    CorpusChanged,
     Expired,
     Idle,
     PipelineChanged,
@@ -18,6 +19,7 @@ from melisma._vocabulary import Vocabulary
 
 __all__ = [
     "Batch",
+    "CorpusChanged",
     "Expired",
     "Idle",
     "Origin",

@@ -16,6 +16,10 @@ class Expired(StreamError):
     """Batches that were still to be read have been deleted."""
 
 
+class CorpusChanged(StreamError):
+    """Examples of an epoch that was begun have been replaced or removed, and its old versions are gone."""
+
+
 class SequenceGap(StreamError):
     """A batch is missing, repeated or out of place."""
 

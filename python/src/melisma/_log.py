@@ -30,7 +30,7 @@ _REQUIRED = {
     "allow.auto.create.topics": False,
     "auto.offset.reset": "error",
 }
-_OUT_OF_RANGE = (KafkaError._AUTO_OFFSET_RESET, KafkaError.OFFSET_OUT_OF_RANGE)
+OUT_OF_RANGE = (KafkaError._AUTO_OFFSET_RESET, KafkaError.OFFSET_OUT_OF_RANGE)
 
 
 class Silence(Exception):
@@ -138,7 +138,7 @@ class Log:
             return message
         if error.code() == KafkaError._PARTITION_EOF:
             self.end, self._held_since = message.offset(), None
-        elif error.code() in _OUT_OF_RANGE:
+        elif error.code() in OUT_OF_RANGE:
             raise self.expired()
         elif error.fatal() or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
             raise StreamError(f"Cannot read {self.name}: {error.str()}")

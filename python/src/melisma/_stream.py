@@ -1,13 +1,17 @@
 """A topic of batches as a dataset."""
 
 import contextlib
+import operator
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, Self
 
 from melisma import _torch
 from melisma._batch import Batch
 from melisma._errors import Idle, PipelineChanged, StreamError
+from melisma._feed import Feed
+from melisma._link import Address
 from melisma._log import Cluster, logger
 from melisma._reader import Reader
 from melisma._resume import Resume
@@ -29,13 +33,17 @@ class TensorStream(_torch.Dataset):
     Step `t` of rank `r` is batch `t * world_size + r` of that order, whatever the partitions and the loader's workers.
     Each iteration starts at the first batch, except the one after `load_state_dict` or `Idle`. One runs at a time.
 
-    The order belongs to the topic: the same input, processed again, may come in another.
+
+    A pipeline with a corpus makes the batches as they are read, and `set_epoch` chooses the epoch. Its order depends
+    only on the corpus and the settings. Without a corpus, the order belongs to the topic: the same input, processed
+    again, may come in another.
 
     Args:
         topic: A pipeline's `train` or `validation` topic.
         kafka: librdkafka's properties. `group.id` only names where progress is shown.
         schema_registry: The properties of Confluent's `SchemaRegistryClient`.
-        epoch: Read this epoch alone, and wait until a flush has ended it. With None, read all up to the latest flush
+        epoch: With a corpus, the epoch to start with. Otherwise:
+            Read this epoch alone, and wait until a flush has ended it. With None, read all up to the latest flush
             that is complete now, or wait for the first. Ranks of a process group agree on that flush, so all must make
             the stream together. Ranks that have no group must load one rank's `state_dict()`.
         follow: Never end, and need no flush. The last few batches wait until each partition has its next one.
@@ -49,6 +57,8 @@ class TensorStream(_torch.Dataset):
         timeout: Seconds to wait for the broker, or for a batch that must exist, before a `StreamError`.
         split: Needed only if the topic's name does not end in it.
         status_topic: Needed only if its name is not the topic's, with `status` in place of the split.
+        feed: The feed of a corpus to read. A name that is new makes a feed. Default: the pipeline's own.
+        settings: What a named feed changes, such as `{"input_length": 2048, "batch": {"rows": 8}}`.
 
     Attributes:
         manifest: The pipeline's vocabulary sizes, special ids and tensor shapes.
@@ -70,6 +80,8 @@ class TensorStream(_torch.Dataset):
         timeout: float = 60.0,
         split: str | None = None,
         status_topic: str | None = None,
+        feed: str | None = None,
+        settings: Mapping[str, Any] | None = None,
     ) -> None:
         prefix, _, suffix = topic.rpartition(".")
         self._split = split or suffix
@@ -105,13 +117,20 @@ class TensorStream(_torch.Dataset):
                     f"Pipeline {self.manifest['pipeline']} is of the kind {self.manifest['kind']}, which makes no"
                     " batches. Read its output with `melisma consume`."
                 )
-            if epoch is None and not follow:
+            if epoch is None and not follow and "corpus" not in self.manifest:
                 # Fixed here, before a loader makes its workers, since each of them might find another.
                 what = f"a flush of pipeline {self.manifest['pipeline']}; `melisma flush` sends one"
                 flushes = status.wait_for(lambda: status.flushes(self.manifest) or None, what, idle_timeout)
                 self._flush = flushes[-1].numbers
             self._beginnings = status.beginnings(self.manifest, self._split)
         inputs = self.manifest["partitions"]["input"]
+        self._feed: Feed | None = None
+        self._warned_of_epochs = False
+        if "corpus" in self.manifest:
+            self._open_feed("default" if feed is None else feed, settings)
+            return
+        if feed is not None or settings is not None:
+            raise ValueError(f"Pipeline {self.manifest['pipeline']} has no feeds. They need `corpus: true`.")
         if start is not None:
             self._starts = find_starts(self._cluster, topic, start, self._beginnings, inputs)
         grouped = self._world_size > 1 and _torch.ranks() == (self._rank, self._world_size)
@@ -137,7 +156,20 @@ class TensorStream(_torch.Dataset):
             settings.topic(split), kafka, registry, split=split, status_topic=settings.topic("status"), **options
         )
 
+    def set_epoch(self, epoch: int) -> None:
+        """Makes the next iteration read this epoch of a corpus. Call it on every rank, before the loader's pass."""
+        if not 0 <= operator.index(epoch) < 2**31 - 1:
+            raise ValueError(f"epoch is {epoch}, but it must be 0 or more, and fit in 31 bits.")
+        if self._feed is not None:
+            self._feed.set_epoch(epoch)
+        elif epoch != (self._epoch or 0) and not self._follow and not self._warned_of_epochs:
+            # Some trainers call this unasked, so it must not stop them.
+            self._warned_of_epochs = True
+            logger.warning("%s gives the same batches in every epoch. New ones need `corpus: true`.", self._topic)
+
     def __iter__(self) -> Iterator[Batch]:
+        if self._feed is not None:
+            return iter(self._feed)
         # Not a generator, since StatefulDataLoader asks for the state between this call and the first batch.
         state = self._resume.take()
         if state is None:
@@ -166,13 +198,15 @@ class TensorStream(_torch.Dataset):
     @property
     def remainder(self) -> int:
         """How many batches of this pass are left after the last whole step. Waits until the end is known."""
-        return max(self._size() - self._resume.began, 0) % self._world_size
+        return max(self._size() - (self._feed or self._resume).began, 0) % self._world_size
 
     def state_dict(self) -> dict[str, Any]:
         """Where the next step begins, as plain JSON that is the same on every rank.
 
         A loader's workers read copies of the stream, so this one stands still. Save `batch.state` then.
         """
+        if self._feed is not None:
+            return self._feed.state_dict()
         state = self._state(self._position)
         return state if self._layout is None else {**state, "worker": list(self._layout)}
 
@@ -182,6 +216,9 @@ class TensorStream(_torch.Dataset):
         That is one pass, be it through a loader's workers or not. Later passes are whole. With `follow`, workers
         begin at this state in later passes too.
         """
+        if self._feed is not None:
+            self._feed.load_state_dict(state)
+            return
         own = self._state(0)
         version = _STATE_VERSION_WITH_START if "start" in state else _STATE_VERSION
         if state.get("version") != version or not own.keys() - {"start"} <= state.keys():
@@ -190,13 +227,33 @@ class TensorStream(_torch.Dataset):
             if state[key] != own[key]:
                 raise ValueError(f"The state is of a stream with {key}={state[key]!r}, but this one has {own[key]!r}.")
         require_same(state, own, f"Pipeline {self.manifest['pipeline']}")
-        if state.get("worker") not in (None, [self._world_size, *_torch.workers()]):
-            raise ValueError(
-                "This is the state of one of a loader's workers, and needs as many ranks and workers as before. To"
-                " change them, give the stream the `state` of the last batch that was trained on."
-            )
+        _torch.require_layout(state, self._world_size)
         self._go_to(state)
         self._resume.put(self.state_dict())
+
+    def _open_feed(self, name: str, settings: Mapping[str, Any] | None) -> None:
+        pipeline, topics = self.manifest["pipeline"], self.manifest["corpus"]
+        if self._follow:
+            raise ValueError(f"Pipeline {pipeline} has a corpus, whose epochs end. Leave out `follow`.")
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+            raise ValueError(f"feed is {name!r}, but a name may have up to 64 letters, digits, '_' and '-'.")
+        inputs = self.manifest["partitions"]["input"]
+        address = Address(
+            self._cluster,
+            pipeline,
+            name,
+            topics["input"],
+            topics["requests"],
+            self._status_topic,
+            inputs,
+            self._idle_timeout,
+        )
+        place = self._rank, self._world_size
+        self._feed = Feed(
+            address, self._registry, self.manifest, self._split, settings, place, drop_remainder=self._drop_remainder
+        )
+        self.manifest = self._feed.manifest
+        self.set_epoch(self._epoch or 0)
 
     def _go_to(self, state: Mapping[str, Any]) -> None:
         starts = [Start(offset, list(before), turn) for offset, before, turn in state.get("start", [])] or None
@@ -262,7 +319,7 @@ class TensorStream(_torch.Dataset):
             status.wait_for(lambda: status, "the pipeline's status", None).require_same(self.manifest)
 
     def _size(self) -> int:
-        size = self._select().size
+        size = self._select().size if self._feed is None else self._feed.size()
         if size is None:
             raise TypeError("A stream with follow=True has no end.")
         return size

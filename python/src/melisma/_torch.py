@@ -1,6 +1,7 @@
 """What the stream asks of torch. Without torch it is one rank with no workers."""
 
 import contextlib
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 T = TypeVar("T")
@@ -32,6 +33,14 @@ def workers() -> tuple[int, int]:
     """This loader worker's number, and how many there are."""
     info = torch.utils.data.get_worker_info() if torch is not None else None
     return (0, 1) if info is None else (info.id, info.num_workers)
+
+
+def require_layout(state: Mapping[str, Any], world_size: int) -> None:
+    if state.get("worker") not in (None, [world_size, *workers()]):
+        raise ValueError(
+            "This is the state of one of a loader's workers, and needs as many ranks and workers as before. To"
+            " change them, give the stream the `state` of the last batch that was trained on."
+        )
 
 
 def worker_seed() -> int | None:

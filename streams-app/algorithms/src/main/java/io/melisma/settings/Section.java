@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 
 /** One mapping of the settings file. Every error that it raises names the key's path, the file and the line. */
 public final class Section {
+    private static final int NO_LINE = -1;
+
     private final Path file;
     private final String prefix;
     private final Node.Mapping mapping;
@@ -36,6 +38,24 @@ public final class Section {
     /** This section for a second reader, whose {@link #allow} also accepts the keys that the first one reads. */
     public Section sharing(List<String> keys) {
         return new Section(file, prefix, mapping, keys);
+    }
+
+    /** This section with some values replaced. A key has dots between its levels, and its value has no line. */
+    public Section with(Map<String, String> values) {
+        Node.Mapping changed = mapping;
+        for (Map.Entry<String, String> value : values.entrySet()) {
+            changed = with(changed, value.getKey(), value.getValue());
+        }
+        return new Section(file, prefix, changed, sharedKeys);
+    }
+
+    private static Node.Mapping with(Node.Mapping mapping, String key, String value) {
+        String[] levels = key.split("\\.", 2);
+        Map<String, Node> entries = new LinkedHashMap<>(mapping.entries());
+        Node.Mapping nested =
+                entries.get(levels[0]) instanceof Node.Mapping own ? own : new Node.Mapping(Map.of(), NO_LINE);
+        entries.put(levels[0], levels.length == 1 ? new Node.Scalar(value, NO_LINE) : with(nested, levels[1], value));
+        return new Node.Mapping(entries, mapping.line());
     }
 
     /** Refuses any other key. Call it before reading, so that a typo is not reported as a missing key. */
@@ -183,7 +203,9 @@ public final class Section {
 
     /** Such as {@code pipelines.tunes.batch.rows (melisma.yaml:21)}. */
     public String where(String key) {
-        return "%s%s (%s:%d)".formatted(prefix, key, file.getFileName(), line(key));
+        return line(key) == NO_LINE
+                ? prefix.replaceFirst("^pipelines\\.[^.]+\\.", "") + key
+                : "%s%s (%s:%d)".formatted(prefix, key, file.getFileName(), line(key));
     }
 
     private int line(String key) {

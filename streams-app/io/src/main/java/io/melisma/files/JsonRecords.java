@@ -64,9 +64,7 @@ final class JsonRecords implements Closeable {
         try {
             Input input = reader.fromJson(json);
             Tags tags = input.tags();
-            return tags.source() != null
-                    ? input
-                    : input.withTags(new Tags(tags.split(), file.name() + ":" + line, tags.epoch()));
+            return tags.source() != null ? input : input.withTags(tags.withSource(file.name() + ":" + line));
         } catch (JsonProcessingException e) {
             throw malformed(line, e);
         } catch (Rejection e) {

@@ -77,13 +77,14 @@ record MidiTokTokens(InputFile file, String source, JsonNode root) {
         for (int i = 0; i < tracks.size(); i++) {
             JsonNode firstStep = tracks.get(i).path(0);
             load.record(new TuneInput(
-                    id,
-                    tokens.get(i),
-                    firstStep.isArray() ? OptionalInt.of(firstStep.size()) : OptionalInt.empty(),
-                    null,
-                    isEncoded(flag, i),
-                    programsFit && isDrum(programs.path(i)),
-                    Tags.from(tracks.size() > 1 ? source + "#" + i : source)));
+                            id,
+                            tokens.get(i),
+                            firstStep.isArray() ? OptionalInt.of(firstStep.size()) : OptionalInt.empty(),
+                            null,
+                            isEncoded(flag, i),
+                            programsFit && isDrum(programs.path(i)),
+                            Tags.from(tracks.size() > 1 ? source + "#" + i : source))
+                    .followed(i < tracks.size() - 1));
         }
     }
 

@@ -2,6 +2,7 @@ package io.melisma.wire;
 
 import io.melisma.input.Word;
 import io.melisma.records.Field;
+import io.melisma.records.FieldTable;
 import io.melisma.records.IdRows;
 import io.melisma.records.Input;
 import io.melisma.records.InputType;
@@ -43,11 +44,18 @@ public final class InputWriter {
     /** The Avro body, after {@code reservedPrefix} zero bytes. */
     public static byte[] toAvro(Input input, int reservedPrefix) {
         InputWriter writer = WRITERS.computeIfAbsent(input.type(), InputWriter::new);
-        return AvroOutput.encode(reservedPrefix, out -> writer.write(input, out));
+        return AvroOutput.encode(reservedPrefix, out -> writer.write(input, 0, out));
     }
 
-    private void write(Input input, AvroOutput out) {
-        for (int i = 0; i < fields.size(); i++) {
+    /** How many of the last bytes of {@link #toAvro} hold fields that the first release lacked. */
+    public static int newerBytes(Input input) {
+        InputWriter writer = WRITERS.computeIfAbsent(input.type(), InputWriter::new);
+        return AvroOutput.encode(0, out -> writer.write(input, writer.fields.indexOf(FieldTable.EPOCH) + 1, out))
+                .length;
+    }
+
+    private void write(Input input, int firstField, AvroOutput out) {
+        for (int i = firstField; i < fields.size(); i++) {
             Object value = type.get(input, fields.get(i));
             // Null is the first branch of every union, and scores are the third of a layer's.
             if (schema.getFields().get(i).schema().isUnion()) {

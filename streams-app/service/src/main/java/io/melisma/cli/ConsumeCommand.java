@@ -1,6 +1,10 @@
 package io.melisma.cli;
 
+import io.melisma.arguments.FeedOptions;
+import io.melisma.arguments.TimeoutOption;
 import io.melisma.client.Cluster;
+import io.melisma.client.FeedEpoch;
+import io.melisma.client.FeedLink;
 import io.melisma.client.OutputTopic;
 import io.melisma.client.Topics;
 import io.melisma.deployment.PipelineSettings;
@@ -15,22 +19,28 @@ import io.melisma.output.MidiOutput;
 import io.melisma.output.NpzFormat;
 import io.melisma.output.TextFormat;
 import io.melisma.pipeline.StampedAnnotation;
+import io.melisma.pipeline.StampedBatch;
 import io.melisma.records.Split;
 import io.melisma.stages.BatchPipeline;
 import io.melisma.terminal.Terminal;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "consume",
         description = "Read a pipeline's committed batches or annotations, from the start to the current end.")
 final class ConsumeCommand extends PipelineCommand implements Runnable {
+    private static final long AHEAD_BYTES = 32_000_000;
+
     enum Format {
         TEXT,
         JSONL,
@@ -58,6 +68,18 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
     @Option(names = "--limit", paramLabel = "N", description = "Stop after this many batches or annotations.")
     private long limit = Long.MAX_VALUE;
 
+    @Option(names = "--feed", paramLabel = "NAME", description = "The feed of a corpus to read (default: default).")
+    private Optional<String> feed = Optional.empty();
+
+    @Option(
+            names = "--epoch",
+            paramLabel = "N",
+            description = "The epoch of a corpus to read (default: 0). With --follow, the later ones too.")
+    private Optional<Integer> epoch = Optional.empty();
+
+    @Mixin
+    private TimeoutOption timeoutOption;
+
     @Override
     public void run() {
         PipelineSettings pipeline = pipeline();
@@ -67,6 +89,12 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
         }
         if (limit < 1) {
             throw new UsageFailure("--limit must be 1 or more, but is %d.".formatted(limit));
+        }
+        if (feed.isPresent() || epoch.isPresent()) {
+            pipeline.requireCorpus(feed.isPresent() ? "--feed" : "--epoch");
+        }
+        if (epoch.orElse(0) < 0) {
+            throw new UsageFailure("--epoch must be 0 or more, but is %d.".formatted(epoch.get()));
         }
         if (!pipeline.makesBatches()) {
             readAnnotations();
@@ -80,14 +108,53 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
             case JSONL -> read(new JsonLinesFormat(terminal().out()));
             case NPZ -> read(new NpzFormat(out.orElseThrow(), terminal()));
             case MIDI -> {
-                try (BatchPipeline<?> loaded = pipeline.load()) {
+                try (BatchPipeline<?> loaded = load()) {
                     MidiOutput output = MidiOutput.of(loaded, name, terminal());
                     read(new MidiFormat(loaded, output, out.orElseThrow()));
                 }
             }
             case TEXT -> {
-                try (BatchPipeline<?> loaded = pipeline.load()) {
+                try (BatchPipeline<?> loaded = load()) {
                     read(new TextFormat(loaded, terminal(), Integer.MAX_VALUE));
+                }
+            }
+        }
+    }
+
+    /** With the settings of the feed, since those give the rows their shape. */
+    private BatchPipeline<?> load() {
+        if (feed.isEmpty()) {
+            return pipeline().load();
+        }
+        try (Cluster cluster = connect()) {
+            return pipeline()
+                    .forFeed(FeedOptions.known(Topics.existing(cluster, pipeline()), FeedOptions.name("--feed", feed)))
+                    .load();
+        }
+    }
+
+    private void readFeed(BatchFormat writer, Split chosen) {
+        String feedName = FeedOptions.name("--feed", feed);
+        Duration timeout = timeoutOption.duration();
+        try (Cluster cluster = connect()) {
+            Topics topics = Topics.existing(cluster, pipeline());
+            Map<String, String> values = FeedOptions.known(topics, feedName);
+            OutputTopic<StampedBatch> batches = OutputTopic.batches(topics, chosen);
+            AtomicLong left = new AtomicLong(limit);
+            try (FeedLink link = new FeedLink(topics, feedName, timeout, terminal()::notice)) {
+                boolean more = true;
+                for (int number = epoch.orElse(0); more; number++) {
+                    FeedEpoch one = new FeedEpoch(link, values, chosen, number);
+                    more = one.read(
+                                    left.get(),
+                                    Math.min(AHEAD_BYTES, one.terms().ahead()),
+                                    record -> {
+                                        writer.write(batches.decode(record));
+                                        left.decrementAndGet();
+                                        return !terminal().out().checkError();
+                                    })
+                            && follow
+                            && chosen == Split.TRAIN;
                 }
             }
         }
@@ -95,6 +162,10 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
 
     private void read(BatchFormat writer) {
         Split chosen = split.orElse(Split.TRAIN);
+        if (pipeline().hasCorpus()) {
+            readFeed(writer, chosen);
+            return;
+        }
         Topic topic = Topic.of(chosen);
         long count;
         try (Cluster cluster = connect()) {

@@ -29,7 +29,7 @@ final class FlushCommand extends PipelineCommand implements Runnable {
             try (FlushWaiter waiter = new FlushWaiter(topics);
                     InputSender sender = new InputSender(topics)) {
                 String id = sender.flush(documents, null);
-                FlushReport.print(waiter.await(id, timeout, terminal()::notice), terminal());
+                FlushReport.print(waiter.await(id, timeout, terminal()::notice), pipeline.hasCorpus(), terminal());
             }
         }
     }

@@ -6,6 +6,7 @@ import io.melisma.arguments.TimeoutOption;
 import io.melisma.client.Cluster;
 import io.melisma.client.InputSender;
 import io.melisma.client.ResumableSender;
+import io.melisma.client.SentLoads;
 import io.melisma.client.Topics;
 import io.melisma.deployment.PipelineSettings;
 import io.melisma.deployment.Topic;
@@ -15,6 +16,7 @@ import io.melisma.loading.Epochs;
 import io.melisma.loading.LoadWait;
 import io.melisma.loading.Upload;
 import io.melisma.records.Split;
+import io.melisma.records.Tags;
 import io.melisma.terminal.Terminal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,6 +55,17 @@ final class ProduceCommand extends PipelineCommand implements Callable<Integer> 
                     "Send the training records once for each epoch, 0 to N-1 or A to B, in a new order and with a flush after each.")
     private Optional<Epochs> epochs = Optional.empty();
 
+    @Option(
+            names = "--dataset",
+            paramLabel = "NAME",
+            description = "The part of the corpus that the records go into (default: each record's own, or default).")
+    private Optional<String> dataset = Optional.empty();
+
+    @Option(
+            names = "--sync",
+            description = "Also remove from the dataset what these files do not hold. It waits, as --wait does.")
+    private boolean sync;
+
     @Mixin
     private TimeoutOption timeoutOption;
 
@@ -63,6 +76,7 @@ final class ProduceCommand extends PipelineCommand implements Callable<Integer> 
         if (epochs.isPresent() && !pipeline.makesBatches()) {
             throw new UsageFailure("--epochs repeats training records, and %s has none. Leave it out.".formatted(name));
         }
+        checkCorpusOptions(pipeline);
         try (Cluster cluster = DevFolder.await(settings(), terminal(), this::connect)) {
             Topics topics = Topics.ensure(cluster, pipeline);
             try (FileOptions.Result read = files.read(pipeline, paths, InputSender.largestValue(topics), terminal())) {
@@ -70,20 +84,60 @@ final class ProduceCommand extends PipelineCommand implements Callable<Integer> 
                 long total = counts.getOrDefault(Split.TRAIN, 0L)
                                 * epochs.map(Epochs::count).orElse(1L)
                         + counts.getOrDefault(Split.VALIDATION, 0L);
-                Upload upload = new Upload(read.load(), epochs, total, terminal());
+                Upload upload = new Upload(read.load(), epochs, dataset, sync, total, terminal());
+                checkOwnDatasets(read);
+                String load = upload.id();
+                boolean once = pipeline.makesBatches() && !pipeline.hasCorpus();
+                if (once && new SentLoads(topics).contains(load)) {
+                    terminal()
+                            .notice(
+                                    "Warning: these same records were sent to %s before, so their rows will be there twice. With `corpus: true`, loading them again would change nothing."
+                                            .formatted(name));
+                }
                 long rejected = 0;
-                try (ResumableSender sender = new ResumableSender(topics, upload.id())) {
-                    if (await) {
+                try (ResumableSender sender = new ResumableSender(topics, load)) {
+                    if (await || sync) {
                         rejected = new LoadWait(topics, sender, timeout, terminal())
                                 .around(() -> send(topics, upload, sender));
                     } else {
                         send(topics, upload, sender);
                     }
                 }
+                if (once) {
+                    new SentLoads(topics).add(load);
+                }
                 return rejected > 0 || read.skipped().containsKey(FileOptions.TOO_LARGE)
                         ? ExitCode.SOFTWARE
                         : ExitCode.OK;
             }
+        }
+    }
+
+    private void checkCorpusOptions(PipelineSettings pipeline) {
+        if (sync || dataset.isPresent()) {
+            pipeline.requireCorpus(sync ? "--sync" : "--dataset");
+        }
+        if (dataset.isPresent() && !Tags.isDataset(dataset.get())) {
+            throw new UsageFailure(
+                    "--dataset '%s' cannot name a dataset. Use %s.".formatted(dataset.get(), Tags.DATASET_RULE));
+        }
+        if (epochs.isPresent() && pipeline.hasCorpus()) {
+            throw new UsageFailure(
+                    "%s has a corpus, whose feeds make any epoch from one load. Leave out --epochs.".formatted(name));
+        }
+    }
+
+    /** A sync makes one dataset equal to the files. It would empty the default one if the records named others. */
+    private void checkOwnDatasets(FileOptions.Result read) {
+        if (sync && dataset.isEmpty()) {
+            read.load().forEach((input, split) -> {
+                String own = input.tags().dataset();
+                if (own != null && !own.equals(Tags.DEFAULT_DATASET)) {
+                    throw new UsageFailure(
+                            "%s names the dataset '%s', but --sync is for one dataset. Name it with --dataset."
+                                    .formatted(input.tags().source(), own));
+                }
+            });
         }
     }
 

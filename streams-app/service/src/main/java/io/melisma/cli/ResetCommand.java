@@ -28,7 +28,8 @@ final class ResetCommand extends PipelineCommand implements Runnable {
                     .formatted(name));
         }
         try (Cluster cluster = connect()) {
-            Reset reset = new Reset(Topics.existing(cluster, pipeline));
+            Reset reset = new Reset(
+                    pipeline.hasCorpus() ? Topics.ensure(cluster, pipeline) : Topics.existing(cluster, pipeline));
             if (!force) {
                 reset.requireWholeInput();
             }

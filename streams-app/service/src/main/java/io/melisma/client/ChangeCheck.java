@@ -69,6 +69,9 @@ final class ChangeCheck {
     }
 
     private static Optional<String> changedMeaning(Manifest earlier, Manifest now) {
+        if (earlier.details().containsKey(Manifest.CORPUS) != now.details().containsKey(Manifest.CORPUS)) {
+            return Optional.of("`corpus` has been turned on or off");
+        }
         if (!earlier.fingerprint().equals(now.fingerprint())) {
             return Optional.of("its vocabulary or shapes have changed (fingerprint %s, was %s)"
                     .formatted(now.fingerprint(), earlier.fingerprint()));

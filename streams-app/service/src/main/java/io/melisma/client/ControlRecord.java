@@ -1,9 +1,14 @@
 package io.melisma.client;
 
+import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
+import io.melisma.status.CorpusEdit;
+import io.melisma.status.FeedRequest;
 import io.melisma.status.FlushRequest;
+import io.melisma.status.StatusJson;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -15,6 +20,7 @@ public final class ControlRecord {
     private static final String DOCUMENTS = "melisma.documents";
     private static final String EPOCH = "melisma.epoch";
     private static final String MARK = "melisma.mark";
+    private static final String EDIT = "melisma.edit";
     private static final int LONGEST_ID = 200;
 
     private ControlRecord() {}
@@ -27,6 +33,9 @@ public final class ControlRecord {
         }
         if (request.mark()) {
             record.headers().add(MARK, bytes("true"));
+        }
+        if (request.edit() != null) {
+            record.headers().add(EDIT, StatusJson.write(request.edit()));
         }
         if (request.epoch() != null) {
             record.headers().add(EPOCH, bytes(request.epoch().toString()));
@@ -57,7 +66,24 @@ public final class ControlRecord {
                 new String(key, StandardCharsets.UTF_8),
                 flag(headers, DOCUMENTS),
                 epoch.map(Integer::valueOf).orElse(null),
-                flag(headers, MARK)));
+                flag(headers, MARK),
+                text(headers, EDIT)
+                        .map(json -> json(bytes(json), CorpusEdit.class, "the header " + EDIT))
+                        .orElse(null)));
+    }
+
+    /** A record of the requests topic. */
+    public static FeedRequest request(byte @Nullable [] value) {
+        return json(value == null ? new byte[0] : value, FeedRequest.class, "a feed's request");
+    }
+
+    private static <T> T json(byte[] json, Class<T> type, String what) {
+        try {
+            return Optional.ofNullable(StatusJson.read(json, 0, type)).orElseThrow(() -> invalid(what + " is null."));
+        } catch (Failure malformed) {
+            throw invalid("%s cannot be read: %s"
+                    .formatted(what, ExceptionUtils.getRootCause(malformed).getMessage()));
+        }
     }
 
     private static boolean flag(Headers headers, String name) {

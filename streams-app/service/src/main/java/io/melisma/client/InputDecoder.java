@@ -110,7 +110,7 @@ public final class InputDecoder {
     }
 
     /** A binary key becomes hexadecimal: replacing its bad bytes would merge different documents. */
-    private static String text(byte[] key) {
+    public static String text(byte[] key) {
         String text = new String(key, StandardCharsets.UTF_8);
         boolean exact = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(StandardCharsets.UTF_8), key);
         return exact ? text : "0x" + HexFormat.of().formatHex(key);

@@ -3,6 +3,7 @@ package io.melisma.client;
 import io.melisma.deployment.Topic;
 import io.melisma.records.Input;
 import io.melisma.schemas.registry.WireFormat;
+import io.melisma.status.CorpusEdit;
 import io.melisma.status.FlushRequest;
 import io.melisma.wire.InputWriter;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** Writes records and flushes to a pipeline's input topic, in order and without duplicates. */
@@ -40,6 +42,11 @@ public final class InputSender implements AutoCloseable {
         this.producer = producer;
     }
 
+    /** Where Kafka's Java producer puts a record with this key. */
+    public static int partitionOf(String id, int partitions) {
+        return Utils.toPositive(Utils.murmur2(ControlRecord.bytes(id))) % partitions;
+    }
+
     /** The largest value that the input topic takes. */
     public static int largestValue(Topics topics) {
         return topics.messageBytes(Topic.INPUT) - Topics.FRAMING_BYTES;
@@ -49,7 +56,11 @@ public final class InputSender implements AutoCloseable {
         Headers headers = new RecordHeaders();
         byte[] value = writer().frame(InputWriter.toAvro(input, WireFormat.PREFIX_BYTES), headers);
         String key = input.key();
-        send(new ProducerRecord<>(topic, null, key == null ? null : ControlRecord.bytes(key), value, headers));
+        // A corpus keeps an id in one partition. A key would also name a sentence's document.
+        Integer partition = key == null && topics.pipeline().hasCorpus()
+                ? partitionOf(input.id(), topics.partitionCount(Topic.INPUT))
+                : null;
+        send(new ProducerRecord<>(topic, partition, key == null ? null : ControlRecord.bytes(key), value, headers));
     }
 
     /** The first call registers the schema. */
@@ -64,8 +75,16 @@ public final class InputSender implements AutoCloseable {
 
     /** Sends a flush to every partition, behind all earlier records, and returns its id. */
     public String flush(boolean documents, @Nullable Integer epoch) {
+        return flush(new FlushRequest(UUID.randomUUID().toString(), documents, epoch));
+    }
+
+    /** The same with a change to the corpus. */
+    public String edit(CorpusEdit edit) {
+        return flush(new FlushRequest(UUID.randomUUID().toString(), false, null, false, edit));
+    }
+
+    private String flush(FlushRequest request) {
         finish();
-        FlushRequest request = new FlushRequest(UUID.randomUUID().toString(), documents, epoch);
         for (int partition = 0; partition < topics.partitionCount(Topic.INPUT); partition++) {
             send(ControlRecord.of(request, topic, partition));
         }

@@ -65,6 +65,11 @@ public final class Reset {
             // It never ran.
         }
         if (topics.pipeline().topics().create()) {
+            if (topics.pipeline().hasCorpus()) {
+                FeedTopics feeds = new FeedTopics(topics);
+                feeds.adopt();
+                status.corpus().feeds().keySet().forEach(feeds::delete);
+            }
             changelogs.delete(cluster);
         } else {
             changelogs.deleteMisfits(cluster, topics.partitionCount(Topic.INPUT));
@@ -72,6 +77,9 @@ public final class Reset {
         }
         List<Topic> emptied = new ArrayList<>(topics.pipeline().topics().outputs());
         emptied.add(Topic.ERRORS);
+        if (topics.pipeline().hasCorpus()) {
+            emptied.add(Topic.REQUESTS);
+        }
         Map<String, List<Long>> starts = new LinkedHashMap<>();
         for (Topic topic : emptied) {
             Map<TopicPartition, Long> ends = cluster.endOffsets(topics.partitions(topic));

@@ -100,6 +100,9 @@ public final class Resources {
         for (Topic topic : pipeline.topics().outputs()) {
             addSubject(pipeline.topic(topic), output, Role.APPLICATION, readers);
         }
+        if (pipeline.hasCorpus()) {
+            addFeeds(pipeline, changelogs, readers);
+        }
     }
 
     private void grantTopic(PipelineSettings pipeline, Topic topic) {
@@ -124,6 +127,11 @@ public final class Resources {
                 grant(topic == Topic.ERRORS ? Role.LOADER : Role.TRAINER, name, AclOperation.READ);
                 grant(Role.OPERATOR, name, AclOperation.DELETE);
             }
+            case REQUESTS -> {
+                grant(Role.APPLICATION, name, AclOperation.READ, AclOperation.WRITE);
+                grant(Role.TRAINER, name, AclOperation.WRITE);
+                grant(Role.OPERATOR, name, AclOperation.DELETE);
+            }
             case STATUS -> {
                 for (Role role : Role.values()) {
                     grant(role, name, AclOperation.READ);
@@ -132,6 +140,24 @@ public final class Resources {
                 grant(Role.OPERATOR, name, AclOperation.WRITE);
             }
         }
+    }
+
+    /** Named feeds are made at run time, so their topics and subjects are granted by prefix. */
+    private void addFeeds(PipelineSettings pipeline, Changelogs changelogs, List<Role> readers) {
+        ResourcePattern feeds = prefixed(ResourceType.TOPIC, pipeline.feedTopicPrefix());
+        grant(Role.APPLICATION, feeds, AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS);
+        grant(Role.TRAINER, feeds, AclOperation.READ);
+        grant(Role.OPERATOR, topic(pipeline.topic(Topic.REQUESTS)), AclOperation.WRITE);
+        grant(Role.LOADER, topic(changelogs.used().get(changelogs.used().size() - 1)), AclOperation.READ);
+        if (pipeline.topics().create()) {
+            grant(Role.APPLICATION, feeds, AclOperation.CREATE);
+            grant(Role.OPERATOR, feeds, AclOperation.DELETE);
+            grant(Role.OPERATOR, topic(pipeline.topic(Topic.REQUESTS)), AclOperation.CREATE);
+            for (Topic topic : List.of(Topic.TRAIN, Topic.VALIDATION, Topic.STATUS)) {
+                grant(Role.OPERATOR, topic(pipeline.topic(topic)), AclOperation.ALTER_CONFIGS);
+            }
+        }
+        addSubject(pipeline.feedTopicPrefix() + "*", BatchCodec.schema(), Role.APPLICATION, readers);
     }
 
     private void grantGroups(PipelineSettings pipeline) {

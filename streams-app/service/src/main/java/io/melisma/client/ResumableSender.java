@@ -2,8 +2,10 @@ package io.melisma.client;
 
 import io.melisma.deployment.Topic;
 import io.melisma.records.Input;
+import io.melisma.status.CorpusEdit;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ public final class ResumableSender implements AutoCloseable {
     private final CheckpointedProducer checkpoints;
     private final InputSender sender;
     private final TopicPartition counter;
+    private final String load;
     private long step;
     private long passedOver;
 
@@ -28,11 +31,16 @@ public final class ResumableSender implements AutoCloseable {
                 topics.pipeline().group() + SUFFIX + load,
                 topics.messageBytes(Topic.INPUT),
                 offsets::endTransaction);
+        this.load = load;
         sender = new InputSender(topics, checkpoints.producer(), offsets);
         counter = topics.partitions(Topic.INPUT).get(0);
         if (isResumed()) {
             offsets.resume(checkpoints.startNote(counter));
         }
+    }
+
+    public String load() {
+        return load;
     }
 
     public void send(Input input) {
@@ -45,8 +53,17 @@ public final class ResumableSender implements AutoCloseable {
 
     /** Ends an epoch. Returns the flush's id, unless an earlier attempt sent it. */
     public Optional<String> flush(int epoch) {
+        return flush(() -> sender.flush(false, epoch));
+    }
+
+    /** The same for a flush that changes the corpus. */
+    public Optional<String> edit(CorpusEdit edit) {
+        return flush(() -> sender.edit(edit));
+    }
+
+    private Optional<String> flush(Supplier<String> flush) {
         AtomicReference<@Nullable String> id = new AtomicReference<>();
-        take(() -> id.set(sender.flush(false, epoch)));
+        take(() -> id.set(flush.get()));
         checkpoints.commit();
         return Optional.ofNullable(id.get());
     }

@@ -80,7 +80,11 @@ public final class Spool implements AutoCloseable {
         if (value.remaining() > limit) {
             return false;
         }
-        digest.update(value.array());
+        // A load that an earlier release began must keep its hash.
+        digest.update(
+                value.array(),
+                0,
+                value.remaining() - (input.tags().dataset() == null ? InputWriter.newerBytes(input) : 0));
         try {
             size += value.remaining();
             starts.set(records + 1, size);

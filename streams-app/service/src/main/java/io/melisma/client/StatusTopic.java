@@ -3,6 +3,8 @@ package io.melisma.client;
 import io.melisma.deployment.Topic;
 import io.melisma.error.Failure;
 import io.melisma.stages.Pipeline;
+import io.melisma.status.CorpusStatus;
+import io.melisma.status.CorpusSummary;
 import io.melisma.status.Generation;
 import io.melisma.status.Manifest;
 import io.melisma.status.Provenance;
@@ -66,6 +68,16 @@ public final class StatusTopic {
                 generation(),
                 partitions,
                 Provenance.of(settings, pipeline.unicode().orElse(null)));
+        if (topics.pipeline().hasCorpus()) {
+            own.details()
+                    .put(
+                            Manifest.CORPUS,
+                            Map.of(
+                                    Topic.INPUT.label(),
+                                    topics.name(Topic.INPUT),
+                                    Topic.REQUESTS.label(),
+                                    topics.name(Topic.REQUESTS)));
+        }
         Manifest manifest = get(Manifest.KEY, Manifest.class)
                 .map(earlier -> new ChangeCheck(topics).follow(earlier, own))
                 .orElse(own);
@@ -79,6 +91,15 @@ public final class StatusTopic {
     /** Whether the pipeline has started since it was made or reset. */
     public boolean hasManifest() {
         return get(Manifest.KEY, Manifest.class).isPresent();
+    }
+
+    /** The corpus, as its partitions have last reported it. */
+    public CorpusSummary corpus() {
+        return CorpusSummary.of(latest.keySet().stream()
+                .filter(key -> key.startsWith(CorpusStatus.KEY_PREFIX))
+                .flatMap(key -> get(key, CorpusStatus.class).stream())
+                .filter(status -> status.generation().equals(generation()))
+                .toList());
     }
 
     String generation() {

@@ -44,7 +44,8 @@ public final class Topics {
     private final PipelineSettings pipeline;
     private final Map<Topic, Found> found = new EnumMap<>(Topic.class);
 
-    private record Found(String id, int partitions, int messageBytes, long retentionMs, boolean expires) {}
+    private record Found(
+            String id, int partitions, int messageBytes, long retentionMs, boolean expires, boolean bounded) {}
 
     private Topics(Cluster cluster, PipelineSettings pipeline) {
         this.cluster = cluster;
@@ -60,7 +61,7 @@ public final class Topics {
                     missing,
                     "Have them created as `melisma check --resources` lists them, or set topics.create to true.");
         }
-        if (!missing.contains(Topic.STATUS)) {
+        if (!missing.contains(Topic.STATUS) && !pipeline.hasCorpus()) {
             missing.stream()
                     .filter(Topic::isOutput)
                     .forEach(topic -> LOG.warn(
@@ -76,6 +77,16 @@ public final class Topics {
             }
             Cluster.pause(Duration.ofMillis(attempt == 0 ? 0 : 100));
             missing = topics.describe(missing);
+        }
+        if (pipeline.hasCorpus() && topics.partitionCount(Topic.REQUESTS) != topics.partitionCount(Topic.INPUT)) {
+            throw new Failure(
+                    "no_topic",
+                    "%s has %d partitions, but needs as many as %s, which has %d. Add to them, or delete it."
+                            .formatted(
+                                    topics.name(Topic.REQUESTS),
+                                    topics.partitionCount(Topic.REQUESTS),
+                                    topics.name(Topic.INPUT),
+                                    topics.partitionCount(Topic.INPUT)));
         }
         return topics;
     }
@@ -162,7 +173,15 @@ public final class Topics {
                     .formatted(settings.partitions(), name(Topic.INPUT), partitionCount(Topic.INPUT)));
         }
         found.forEach((topic, as) -> {
-            if (topic == Topic.STATUS) {
+            if (topic == Topic.STATUS || topic == Topic.REQUESTS) {
+                return;
+            }
+            if (topic.isOutput() && pipeline.hasCorpus()) {
+                if (!as.bounded()) {
+                    surprises.add(
+                            name(topic)
+                                    + " has no retention.bytes, so it grows with every epoch. Give it the settings that `melisma check --resources` lists.");
+                }
                 return;
             }
             long wanted = settings.retention().map(Duration::toMillis).orElse(as.retentionMs());
@@ -218,7 +237,8 @@ public final class Topics {
                                 description.partitions().size(),
                                 limit,
                                 retention,
-                                retention >= 0 || limit(config, TopicConfig.RETENTION_BYTES_CONFIG) >= 0));
+                                retention >= 0 || limit(config, TopicConfig.RETENTION_BYTES_CONFIG) >= 0,
+                                limit(config, TopicConfig.RETENTION_BYTES_CONFIG) >= 0));
             } catch (UnknownTopicOrPartitionException e) {
                 found.remove(topic);
             }
@@ -249,7 +269,9 @@ public final class Topics {
     }
 
     private NewTopic definition(Topic topic) {
-        return new NewTopic(name(topic), partitionsFor(pipeline, topic), (short) replication())
+        boolean asInput = topic == Topic.REQUESTS && found.containsKey(Topic.INPUT);
+        return new NewTopic(name(topic), asInput ? partitionCount(Topic.INPUT) : partitionsFor(pipeline, topic), (short)
+                        replication())
                 .configs(configFor(pipeline, topic));
     }
 
@@ -276,6 +298,9 @@ public final class Topics {
             config.put(
                     TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
                     Integer.toString(Math.max(USUAL_MESSAGE_BYTES, largest + 2 * FRAMING_BYTES)));
+        }
+        if (pipeline.hasCorpus()) {
+            config.putAll(FeedTopics.configFor(pipeline, topic));
         }
         if (topic != Topic.INPUT) {
             config.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");

@@ -4,25 +4,39 @@ import io.melisma.error.UsageFailure;
 import io.melisma.pipeline.AnnotationKind;
 import io.melisma.pipeline.BatchKind;
 import io.melisma.pipeline.Kind;
+import io.melisma.records.Split;
 import io.melisma.settings.Section;
 import io.melisma.settings.Spelling;
+import io.melisma.settings.Units;
 import io.melisma.stages.AnnotationPipeline;
 import io.melisma.stages.BatchPipeline;
 import io.melisma.stages.CommonSettings;
 import io.melisma.stages.Pipeline;
+import io.melisma.status.FeedRequest;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /**
  * One entry under {@code pipelines}.
  *
  * @param group its consumer group and Streams application id, and the prefix of its topics
+ * @param changed reads it again with other values, by dotted key
  */
 public record PipelineSettings(
-        String name, String group, Kind<?> kind, CommonSettings common, InputFormat inputFormat, TopicSettings topics) {
+        String name,
+        String group,
+        Kind<?> kind,
+        CommonSettings common,
+        InputFormat inputFormat,
+        TopicSettings topics,
+        Function<Map<String, String>, PipelineSettings> changed) {
+    private static final List<String> FEED_KEYS =
+            List.of("seed", "batch", "tensors", "window", "input_length", "transpose", "epoch_rows");
+    private static final long FEED_SHUFFLE_BYTES = 64_000_000;
 
     static PipelineSettings read(
             String name,
@@ -47,13 +61,71 @@ public record PipelineSettings(
             throw section.error("input_format", kind.inputType() + "s have no text form. Use json or avro.");
         }
         String group = applicationId + "." + name;
+        CommonSettings common = CommonSettings.read(section, seed);
         return new PipelineSettings(
                 name,
                 group,
                 kind,
-                CommonSettings.read(section, seed),
+                common,
                 format,
-                TopicSettings.read(section.section("topics"), group, Topic.of(kind)));
+                TopicSettings.read(
+                        section.section("topics"),
+                        group,
+                        Topic.of(kind, common.corpus().isPresent())),
+                values -> {
+                    Map<String, String> own = new TreeMap<>(values);
+                    own.remove("seed");
+                    long ownSeed = section.with(values)
+                            .longInteger("seed", Long.MIN_VALUE, Long.MAX_VALUE)
+                            .orElse(seed);
+                    return read(name, section.with(own), applicationId, ownSeed, kinds);
+                });
+    }
+
+    public boolean hasCorpus() {
+        return common.corpus().isPresent();
+    }
+
+    /** Fails for a pipeline that has no corpus. {@code what} needs one. */
+    public void requireCorpus(String what) {
+        if (!hasCorpus()) {
+            throw new UsageFailure(
+                    "%s needs a corpus, but pipeline %s makes one pass. See `corpus: true` in docs/corpus.md."
+                            .formatted(what, name));
+        }
+    }
+
+    /** These settings as a feed changes them. Fails, naming the key, for what a feed cannot change. */
+    public PipelineSettings forFeed(Map<String, String> values) {
+        for (String key : values.keySet()) {
+            if (!FEED_KEYS.contains(key.split("\\.", 2)[0]) || key.split("\\.", -1).length > 2) {
+                throw new UsageFailure(
+                        "bad_setting",
+                        "A feed cannot set '%s'. It may change %s. Anything that needs other tokens takes another pipeline."
+                                .formatted(key, String.join(", ", FEED_KEYS)));
+            }
+        }
+        PipelineSettings feed = changed.apply(values);
+        long most = Math.max(FEED_SHUFFLE_BYTES, common.batch().shuffleBytes());
+        if (feed.common.batch().shuffleBytes() > most) {
+            throw feed.common
+                    .batch()
+                    .section()
+                    .error(
+                            "shuffle_bytes",
+                            "a feed may take up to %s of the pipeline's memory. Lower it, or raise the pipeline's own."
+                                    .formatted(Units.formatBytes(most)));
+        }
+        return feed;
+    }
+
+    /** The topic of a feed's batches. */
+    public String feedTopic(String feed, Split split) {
+        return feed.equals(FeedRequest.DEFAULT_FEED) ? topic(Topic.of(split)) : feedTopicPrefix() + feed;
+    }
+
+    public String feedTopicPrefix() {
+        return group + ".feed.";
     }
 
     public boolean makesBatches() {

@@ -13,7 +13,9 @@ public enum Topic {
     VALIDATION,
     OUTPUT,
     ERRORS,
-    STATUS;
+    STATUS,
+    /** What readers ask of a corpus, and input on its way to the partition that its id belongs to. */
+    REQUESTS;
 
     public static Topic of(Split split) {
         return switch (split) {
@@ -23,7 +25,10 @@ public enum Topic {
     }
 
     /** Those of a pipeline of this kind. */
-    static List<Topic> of(Kind<?> kind) {
+    static List<Topic> of(Kind<?> kind, boolean corpus) {
+        if (corpus) {
+            return List.of(INPUT, TRAIN, VALIDATION, ERRORS, STATUS, REQUESTS);
+        }
         return kind instanceof BatchKind
                 ? List.of(INPUT, TRAIN, VALIDATION, ERRORS, STATUS)
                 : List.of(INPUT, OUTPUT, ERRORS, STATUS);

@@ -1,28 +1,36 @@
 package io.melisma.loading;
 
+import io.melisma.corpus.Corpus;
 import io.melisma.midi.NoteCounts;
 import io.melisma.pipeline.StampedAnnotation;
 import io.melisma.status.FlushAnswer;
 import io.melisma.terminal.Terminal;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Says what a pipeline's partitions did since their previous flush. */
 public final class FlushReport {
     private FlushReport() {}
 
-    public static void print(List<FlushAnswer> answers, Terminal terminal) {
-        print(answers, sum(answers, FlushAnswer::rejected), terminal);
+    public static void print(List<FlushAnswer> answers, boolean corpus, Terminal terminal) {
+        print(answers, sum(answers, FlushAnswer::rejected), corpus, terminal);
     }
 
     /** With these rejections, by reason, in place of the answers' own. */
-    public static void print(List<FlushAnswer> answers, Map<String, Long> rejected, Terminal terminal) {
+    public static void print(List<FlushAnswer> answers, Map<String, Long> rejected, boolean corpus, Terminal terminal) {
         Set<String> outputs = new TreeSet<>();
-        answers.forEach(answer -> outputs.addAll(answer.sequences().keySet()));
+        if (corpus) {
+            printCorpus(answers, terminal);
+        } else {
+            answers.forEach(answer -> outputs.addAll(answer.sequences().keySet()));
+        }
         for (String output : outputs) {
             List<FlushAnswer.Sent> sent = answers.stream()
                     .flatMap(answer -> answer.sent().stream())
@@ -52,6 +60,17 @@ public final class FlushReport {
         if (documents > 0) {
             terminal.result("Still open: %s, which `melisma flush --documents` would close."
                     .formatted(Terminal.count(documents, "document")));
+        }
+    }
+
+    private static void printCorpus(List<FlushAnswer> answers, Terminal terminal) {
+        Map<String, Long> ids = sum(answers, answer -> Objects.requireNonNullElse(answer.corpus(), Map.of()));
+        terminal.result(Stream.of(Corpus.ADDED, Corpus.REPLACED, Corpus.REMOVED, Corpus.UNCHANGED)
+                .map(outcome -> Terminal.reasons(Map.of(outcome, ids.getOrDefault(outcome, 0L))))
+                .collect(Collectors.joining(", ", "Corpus: ", ".")));
+        if (ids.containsKey(Corpus.SYNC_DISPLACED)) {
+            terminal.notice(
+                    "Warning: another sync of this dataset began meanwhile, so some removals were left out. Run this one again.");
         }
     }
 

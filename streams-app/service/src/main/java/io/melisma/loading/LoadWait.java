@@ -53,7 +53,7 @@ public record LoadWait(Topics topics, ResumableSender sender, Duration timeout, 
         }
         List<ErrorRecord> shown = new ArrayList<>();
         Map<String, Long> rejected = rejections(firstErrors, answers, shown);
-        FlushReport.print(answers, rejected, terminal);
+        FlushReport.print(answers, rejected, topics.pipeline().hasCorpus(), terminal);
         explain(openBefore);
         shown.forEach(error -> terminal.notice(error.describe()));
         long count = rejected.values().stream().mapToLong(Long::longValue).sum();

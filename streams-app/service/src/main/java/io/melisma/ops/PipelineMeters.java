@@ -38,6 +38,7 @@ final class PipelineMeters implements Observer {
     private final Map<Integer, Counter> shifts = new ConcurrentHashMap<>();
     private final Map<Split, Sent> sent = new EnumMap<>(Split.class);
     private final Map<StageName, Staged> stages = new ConcurrentHashMap<>();
+    private final Map<String, LongAdder> corpus = new ConcurrentHashMap<>();
     private final LongAdder pooledRows = new LongAdder();
     private final LongAdder openDocuments = new LongAdder();
 
@@ -167,6 +168,29 @@ final class PipelineMeters implements Observer {
     }
 
     @Override
+    public void stored(String outcome) {
+        counter(
+                        "melisma.corpus.changes",
+                        "Ids that were added, replaced, removed or unchanged",
+                        tags.and("outcome", outcome))
+                .increment();
+    }
+
+    @Override
+    public void holds(long examples, long moreTokens, long oldVersions) {
+        held("melisma.corpus.examples", "Examples in the corpus").add(examples);
+        held("melisma.corpus.tokens", "Tokens in the corpus").add(moreTokens);
+        held("melisma.corpus.old.versions", "Examples that are kept only for open epochs")
+                .add(oldVersions);
+    }
+
+    @Override
+    public void refused(String reason) {
+        counter("melisma.feed.refusals", "Requests that a feed refused", tags.and("reason", reason))
+                .increment();
+    }
+
+    @Override
     public void annotated(int bytes) {
         counter("melisma.annotations.out", "Annotations sent", tags).increment();
         counter("melisma.annotations.bytes", "Bytes of annotations, before compression", tags)
@@ -177,6 +201,14 @@ final class PipelineMeters implements Observer {
     public void buffered(long rows, long documents) {
         pooledRows.add(rows);
         openDocuments.add(documents);
+    }
+
+    private LongAdder held(String name, String description) {
+        return corpus.computeIfAbsent(name, any -> {
+            LongAdder value = new LongAdder();
+            gauge(name, description, value);
+            return value;
+        });
     }
 
     private Counter rejections(String reason) {

@@ -78,7 +78,7 @@ final class BacklogWatch {
                 known = new CaughtUp(watchedSince, reached.time(), latest);
                 marks.put(partition, now);
             }
-            caughtUp.put(partition.partition(), new CaughtUp(known.watchedSince(), known.asOf(), latest));
+            caughtUp.put(partition.partition(), new CaughtUp(known.watchedSince(), known.asOf(), latest, done));
         });
     }
 }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.TimestampExtractor;
 
 /**
@@ -18,7 +19,7 @@ final class CommitClock implements TimestampExtractor {
     private final Consumer<Duration> latencies;
     private final Map<Integer, Mark> oldest = new ConcurrentHashMap<>();
 
-    private record Mark(long offset, long timestamp) {}
+    private record Mark(String topic, long offset, long timestamp) {}
 
     CommitClock(InstantSource clock, Consumer<Duration> latencies) {
         this.clock = clock;
@@ -28,15 +29,18 @@ final class CommitClock implements TimestampExtractor {
     @Override
     public long extract(ConsumerRecord<Object, Object> record, long partitionTime) {
         if (record.value() != null && record.timestamp() > 0 && !oldest.containsKey(record.partition())) {
-            oldest.put(record.partition(), new Mark(record.offset(), record.timestamp()));
+            oldest.put(record.partition(), new Mark(record.topic(), record.offset(), record.timestamp()));
         }
         return clock.millis();
     }
 
     /** The partition's records before {@code offset} are committed. */
-    void committed(int partition, long offset) {
-        Mark mark = oldest.get(partition);
-        if (mark != null && mark.offset() < offset && oldest.remove(partition, mark)) {
+    void committed(TopicPartition partition, long offset) {
+        Mark mark = oldest.get(partition.partition());
+        if (mark != null
+                && mark.topic().equals(partition.topic())
+                && mark.offset() < offset
+                && oldest.remove(partition.partition(), mark)) {
             latencies.accept(Duration.ofMillis(Math.max(0, clock.millis() - mark.timestamp())));
         }
     }

@@ -3,10 +3,15 @@ package io.melisma.streams;
 import io.melisma.client.ControlRecord;
 import io.melisma.client.ErrorRecord;
 import io.melisma.client.InputDecoder;
+import io.melisma.client.InputSender;
 import io.melisma.client.RejectedRecords;
+import io.melisma.deployment.Topic;
 import io.melisma.error.Rejection;
+import io.melisma.records.Input;
+import io.melisma.status.CorpusEdit;
 import io.melisma.status.FlushRequest;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -56,12 +61,22 @@ final class DecodeNode implements Processor<byte[], byte[], Object, Object> {
                 context.commit();
             }
         });
+        if (wiring.feeds().isPresent()) {
+            context.schedule(
+                    TaskFeeding.WORK_EVERY,
+                    PunctuationType.WALL_CLOCK_TIME,
+                    now -> started.guard.step(number, started::work));
+        }
     }
 
     @Override
     public void process(Record<byte[], byte[]> record) {
         Task current = Objects.requireNonNull(task);
         RecordMetadata place = current.context.recordMetadata().orElseThrow();
+        if (wiring.feeds().isPresent() && place.topic().equals(wiring.settings().topic(Topic.REQUESTS))) {
+            current.guard.step(place.partition(), () -> handleRequest(current, record, place));
+            return;
+        }
         wiring.inProgress().begin(place.partition(), place.offset());
         try {
             current.guard.step(place.partition(), () -> handle(current, record, place));
@@ -78,25 +93,84 @@ final class DecodeNode implements Processor<byte[], byte[], Object, Object> {
         }
         if (RejectedRecords.generation(record.headers())
                 .filter(other -> !other.equals(wiring.stamp().generation()))
-                .isPresent()) {
+                .isEmpty()) {
+            rejecting(current, record, place, () -> read(current, record, place));
+        }
+        if (wiring.feeds().isPresent()) {
+            current.chain().reached(place.offset() + 1);
+        }
+    }
+
+    private void handleRequest(Task current, Record<byte[], byte[]> record, RecordMetadata place) {
+        Record<byte[], byte[]> copy = record.withHeaders(record.headers());
+        Rerouted.unmark(copy.headers(), wiring.settings().topic(Topic.INPUT))
+                .ifPresentOrElse(
+                        origin -> rejecting(current, copy, origin, () -> read(current, copy, origin)),
+                        () -> rejecting(
+                                current,
+                                record,
+                                place,
+                                () -> current.chain()
+                                        .ask(ControlRecord.request(record.value()), System.currentTimeMillis())));
+    }
+
+    private void read(Task current, Record<byte[], byte[]> record, RecordMetadata place) {
+        wiring.settings().common().limits().requireUnlisted(place.partition(), place.offset());
+        Optional<FlushRequest> flush = ControlRecord.read(record.key(), record.value(), record.headers());
+        if (flush.isPresent()) {
+            current.chain().flush(flush.get(), place.offset());
             return;
         }
-        try {
-            wiring.settings().common().limits().requireUnlisted(place.partition(), place.offset());
-            Optional<FlushRequest> flush = ControlRecord.read(record.key(), record.value(), record.headers());
-            if (flush.isPresent()) {
-                current.chain().flush(flush.get(), place.offset());
-                return;
-            }
+        if (!(place instanceof Rerouted)) {
             wiring.observer().received();
-            current.chain()
-                    .accept(
-                            () -> wiring.outage()
-                                    .retryUntilBack(
-                                            () -> decoder.decode(record.key(), record.value(), record.headers())),
-                            place.offset(),
-                            System::currentTimeMillis);
+        }
+        try {
+            if (wiring.feeds().isPresent()
+                    && record.value() == null
+                    && record.key() != null
+                    && record.key().length > 0) {
+                String id = InputDecoder.text(record.key());
+                requireHere(current, id);
+                current.chain()
+                        .edit(
+                                new CorpusEdit(CorpusEdit.Action.REMOVE, null, List.of(id), null, null, false),
+                                place.offset());
+            } else {
+                current.chain()
+                        .accept(
+                                () -> decode(current, record),
+                                place.partition(),
+                                place.offset(),
+                                System::currentTimeMillis);
+            }
             wiring.alarm().accepted();
+        } catch (Rerouted.Elsewhere home) {
+            Address address = new Address(wiring.settings().topic(Topic.REQUESTS), home.partition, record.key());
+            current.context.forward(
+                    record.withKey(address).withHeaders(Rerouted.marked(record.headers(), place)),
+                    PipelineTopology.REROUTE);
+        }
+    }
+
+    private Input decode(Task current, Record<byte[], byte[]> record) {
+        Input input =
+                wiring.outage().retryUntilBack(() -> decoder.decode(record.key(), record.value(), record.headers()));
+        if (wiring.feeds().isPresent()) {
+            requireHere(current, input.id());
+        }
+        return input;
+    }
+
+    private void requireHere(Task current, String id) {
+        int home = InputSender.partitionOf(id, wiring.feeds().orElseThrow().inputPartitions());
+        if (home != current.context.taskId().partition()) {
+            throw new Rerouted.Elsewhere(home);
+        }
+    }
+
+    private void rejecting(Task current, Record<byte[], byte[]> record, RecordMetadata place, Runnable work) {
+        try {
+            work.run();
         } catch (Rejection rejection) {
             wiring.alarm().rejected(rejection, System.currentTimeMillis()).ifPresent(LOG::error);
             current.forwarder.reject(record, place, rejection);

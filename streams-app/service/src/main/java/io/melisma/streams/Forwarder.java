@@ -57,12 +57,17 @@ final class Forwarder implements Output {
 
     @Override
     public void send(StampedBatch stamped) {
+        sendAvro(Topic.of(stamped.batch().split()), stamped.partition() + "/" + stamped.sequence(), encode(stamped));
+    }
+
+    /** It also counts the batch as sent. */
+    byte[] encode(StampedBatch stamped) {
         Split split = stamped.batch().split();
         byte[] value = BatchCodec.encode(stamped, WireFormat.PREFIX_BYTES, origins);
-        sendAvro(Topic.of(split), stamped.partition() + "/" + stamped.sequence(), value);
         wiring.observer().sent(split, stamped.batch().rows(), value.length);
         wiring.observer().made(stamped.batch());
         wiring.observer().filled(split, Cells.of(stamped.batch()));
+        return value;
     }
 
     @Override
@@ -83,8 +88,12 @@ final class Forwarder implements Output {
 
     @Override
     public void answer(FlushAnswer answer) {
-        forward(Topic.STATUS, answer.key(), StatusJson.write(answer), new RecordHeaders());
+        publish(answer.key(), answer);
         commit();
+    }
+
+    void publish(String key, Object status) {
+        forward(Topic.STATUS, key, StatusJson.write(status), new RecordHeaders());
     }
 
     void reject(Record<byte[], byte[]> record, RecordMetadata place, Rejection rejection) {

@@ -86,7 +86,7 @@ final class GuardedProducer extends KafkaProducer<byte[], byte[]> {
     @Override
     public void commitTransaction() {
         guarded(super::commitTransaction);
-        sent.forEach((partition, next) -> clock.committed(partition.partition(), next.offset()));
+        sent.forEach((partition, next) -> clock.committed(partition, next.offset()));
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.melisma.deployment.Topic;
 import io.melisma.error.Failure;
 import io.melisma.error.UsageFailure;
 import io.melisma.pipeline.StampedBatch;
+import io.melisma.stages.BatchPipeline;
 import io.melisma.stages.Observer;
 import io.melisma.stages.Pipeline;
 import io.melisma.status.Manifest;
@@ -27,6 +28,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
@@ -190,11 +192,14 @@ public final class PipelineRunner implements AutoCloseable {
     private void stream(Topics topics, Pipeline pipeline, TransactionalIds ids) {
         Map<Topic, Wiring.Sink> sinks = new EnumMap<>(Topic.class);
         Schema schema = settings.makesBatches() ? BatchCodec.schema() : AnnotationCodec.schema();
-        for (Topic topic : settings.topics().outputs()) {
+        Function<String, Framing.Writer> writers = topic -> {
             Framing.Writer writer =
-                    outage.retryUntilBack(() -> cluster.framing().writer(topics.name(topic), schema));
-            Framing.Writer patient = (body, headers) -> outage.retryUntilBack(() -> writer.frame(body, headers));
-            sinks.put(topic, new Wiring.Sink(patient, topics.partitionCount(topic)));
+                    outage.retryUntilBack(() -> cluster.framing().writer(topic, schema));
+            return (body, headers) -> outage.retryUntilBack(() -> writer.frame(body, headers));
+        };
+        for (Topic topic :
+                settings.hasCorpus() ? List.<Topic>of() : settings.topics().outputs()) {
+            sinks.put(topic, new Wiring.Sink(writers.apply(topics.name(topic)), topics.partitionCount(topic)));
         }
         Manifest manifest = retryUntilKafkaIsBack(() -> publish(topics, pipeline));
         // Local state of another generation, or of another cluster, is never picked up.
@@ -209,6 +214,9 @@ public final class PipelineRunner implements AutoCloseable {
                 () -> cluster.readableEnds(topics.partitions(Topic.INPUT)),
                 () -> cluster.committedOffsets(settings.group()),
                 InstantSource.system());
+        Optional<FeedHost> feeds = settings.common()
+                .corpus()
+                .map(any -> new FeedHost(topics, (BatchPipeline<?>) pipeline, manifest, requestBytes, writers));
         Wiring wiring = new Wiring(
                 settings,
                 pipeline,
@@ -222,12 +230,15 @@ public final class PipelineRunner implements AutoCloseable {
                 backlog::of,
                 InputCursor.Log.of(topics),
                 RecordsInProgress.open(folder, topics.partitionCount(Topic.INPUT)),
-                observer);
+                observer,
+                feeds);
         try (StreamsInstance instance =
                 new StreamsInstance(wiring, topics, ids, StreamsProperties.of(topics, cores, requestBytes, folder))) {
             wiring.inProgress().takeUnfinished().forEach(this::reportUnfinished);
             instance.start(state -> changed(state, wiring), this::fail);
             watchUntilStopped(topics, instance.meters(), wiring.pace(), backlog);
+        } finally {
+            feeds.ifPresent(FeedHost::close);
         }
     }
 

@@ -4,6 +4,7 @@ import io.melisma.client.Changelogs;
 import io.melisma.deployment.PipelineSettings;
 import io.melisma.deployment.Topic;
 import io.melisma.stages.StageName;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,9 @@ import org.apache.kafka.streams.state.Stores;
 public final class PipelineTopology {
     static final String POOL = "pool";
     static final String DOCUMENTS = "documents";
+    static final String CORPUS = "corpus";
+    static final String FEEDS = "feeds";
+    static final String REROUTE = "reroute";
 
     private static final String FIRST = StageName.DECODE.label();
     private static final String LAST = StageName.SERIALIZE.label();
@@ -34,12 +38,25 @@ public final class PipelineTopology {
     private PipelineTopology() {}
 
     public static Changelogs changelogs(PipelineSettings pipeline) {
-        List<String> possible = List.of(POOL, DOCUMENTS).stream()
-                .map(store -> pipeline.group() + "-" + store + "-changelog")
-                .toList();
+        List<String> used =
+                new ArrayList<>(pipeline.kind().keepsDocuments() ? List.of(POOL, DOCUMENTS) : List.of(POOL));
+        List<String> possible = new ArrayList<>(List.of(POOL, DOCUMENTS));
+        if (pipeline.hasCorpus()) {
+            used.add(CORPUS);
+            possible.add(CORPUS);
+        }
+        List.of(used, possible).forEach(stores -> stores.replaceAll(store -> changelog(pipeline, store)));
         Map<String, String> config = new HashMap<>(CHANGELOG);
         config.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
-        return new Changelogs(possible.subList(0, pipeline.kind().keepsDocuments() ? 2 : 1), possible, config);
+        return new Changelogs(used, possible, config);
+    }
+
+    public static String corpusChangelog(PipelineSettings pipeline) {
+        return changelog(pipeline, CORPUS);
+    }
+
+    private static String changelog(PipelineSettings pipeline, String store) {
+        return pipeline.group() + "-" + store + "-changelog";
     }
 
     static Topology build(Wiring wiring, CommitClock clock) {
@@ -54,7 +71,19 @@ public final class PipelineTopology {
                 settings.topic(Topic.INPUT));
         // All nodes of a task get the same context, and find each other by it.
         Map<ProcessingContext, Task> tasks = new ConcurrentHashMap<>();
-        topology.addProcessor(FIRST, () -> new DecodeNode(wiring, tasks), Topic.INPUT.label());
+        List<String> sources = new ArrayList<>(List.of(Topic.INPUT.label()));
+        if (settings.hasCorpus()) {
+            // Streams takes the record with the earliest time, so no request waits behind a load.
+            topology.addSource(
+                    AutoOffsetReset.earliest(),
+                    Topic.REQUESTS.label(),
+                    (record, time) -> 0,
+                    new ByteArrayDeserializer(),
+                    new ByteArrayDeserializer(),
+                    settings.topic(Topic.REQUESTS));
+            sources.add(Topic.REQUESTS.label());
+        }
+        topology.addProcessor(FIRST, () -> new DecodeNode(wiring, tasks), sources.toArray(String[]::new));
         List<StageName> stages = wiring.loaded().stageNames();
         for (int i = 1; i < stages.size(); i++) {
             StageName stage = stages.get(i);
@@ -71,6 +100,12 @@ public final class PipelineTopology {
         }
         if (stages.contains(StageName.DOCIFY)) {
             addStore(topology, Stores.persistentKeyValueStore(DOCUMENTS), StageName.DOCIFY.label());
+        }
+        if (settings.hasCorpus()) {
+            addStore(topology, Stores.persistentKeyValueStore(CORPUS), StageName.CORPUS.label());
+            topology.connectProcessorAndStateStores(StageName.FEED.label(), CORPUS);
+            addAddressedSink(topology, FEEDS, LAST);
+            addAddressedSink(topology, REROUTE, FIRST);
         }
         wiring.sinks().forEach((topic, sink) -> {
             if (topic == Topic.OUTPUT) {
@@ -106,6 +141,24 @@ public final class PipelineTopology {
                 new ByteArraySerializer(),
                 new ByteArraySerializer(),
                 (name, key, value, partitions) -> Optional.of(Set.of(partitionOfKey.applyAsInt(key))),
-                topic == Topic.ERRORS ? FIRST : LAST);
+                parents(settings, topic));
+    }
+
+    private static String[] parents(PipelineSettings settings, Topic topic) {
+        if (topic == Topic.ERRORS) {
+            return new String[] {FIRST};
+        }
+        return settings.hasCorpus() ? new String[] {StageName.FEED.label(), LAST} : new String[] {LAST};
+    }
+
+    @SuppressWarnings("removal") // As above.
+    private static void addAddressedSink(Topology topology, String name, String parent) {
+        topology.<Address, byte[]>addSink(
+                name,
+                (address, value, context) -> address.topic(),
+                (topic, address) -> address.key(),
+                new ByteArraySerializer(),
+                (topic, address, value, partitions) -> Optional.of(Set.of(address.partition())),
+                parent);
     }
 }

@@ -196,6 +196,10 @@ public final class StreamsProperties {
         // Streams checks the commit interval against the prefixed key alone.
         properties.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), (int)
                 transactionTimeout(connection));
+        if (topics.pipeline().hasCorpus()) {
+            // Feeds are made between polls, and a poll with no input waits this long.
+            properties.put(StreamsConfig.POLL_MS_CONFIG, TaskFeeding.WORK_EVERY.toMillis());
+        }
         properties.putAll(connection.kafka());
         properties.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.pipeline().group());
         properties.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());

@@ -1,6 +1,7 @@
 package io.melisma.streams;
 
 import io.melisma.batch.Store;
+import io.melisma.stages.Feeding;
 import io.melisma.stages.Links;
 import io.melisma.stages.Signal;
 import io.melisma.stages.Stage;
@@ -9,6 +10,7 @@ import io.melisma.stages.StageName;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ final class Task implements Links {
     private final Store pool;
     private final Map<StageName, Stage<Object>> stages = new EnumMap<>(StageName.class);
     private @Nullable Store documents;
+    private Optional<TaskFeeding> feeding = Optional.empty();
     private @Nullable StageChain chain;
     private @Nullable RuntimeException thrown;
 
@@ -42,6 +45,8 @@ final class Task implements Links {
     void init(StageName node) {
         if (node == StageName.DOCIFY) {
             documents = stores.openDocuments();
+        } else if (node == StageName.CORPUS) {
+            feeding = Optional.of(new TaskFeeding(wiring, context, forwarder, stores.openCorpus()));
         } else if (node == StageName.SERIALIZE) {
             // The context's time stands still while state is restored.
             chain = wiring.loaded()
@@ -52,8 +57,13 @@ final class Task implements Links {
                             forwarder,
                             wiring.observer(),
                             this,
-                            System.currentTimeMillis()));
+                            System.currentTimeMillis(),
+                            feeding.map(Feeding.class::cast)));
         }
+    }
+
+    void work() {
+        feeding.orElseThrow().work(chain()::work);
     }
 
     StageChain chain() {

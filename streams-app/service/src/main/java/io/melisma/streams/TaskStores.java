@@ -47,6 +47,10 @@ final class TaskStores {
         return open(PipelineTopology.POOL, Long.MAX_VALUE);
     }
 
+    Store openCorpus() {
+        return open(PipelineTopology.CORPUS, DOCUMENT_BYTES);
+    }
+
     Store openDocuments() {
         return open(PipelineTopology.DOCUMENTS, DOCUMENT_BYTES);
     }

@@ -19,6 +19,7 @@ import java.util.function.Supplier;
  *
  * @param errorBytes the largest rejected record that can be copied to the errors topic
  * @param caughtUp by input partition
+ * @param feeds present with a corpus, which has no {@code sinks}
  */
 record Wiring(
         PipelineSettings settings,
@@ -33,7 +34,8 @@ record Wiring(
         IntFunction<Optional<CaughtUp>> caughtUp,
         InputCursor.Log input,
         RecordsInProgress inProgress,
-        Observer observer) {
+        Observer observer,
+        Optional<FeedHost> feeds) {
 
     record Sink(Framing.Writer writer, int partitions) {}
 

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.junit.jupiter.api.Test;
@@ -24,13 +25,13 @@ class CommitClockTest {
         read(0, 5, 7_000);
         read(0, 6, 8_000);
         read(1, 0, 1_000);
-        clock.committed(0, 5);
+        clock.committed(new TopicPartition("in", 0), 5);
         assertThat(latencies).isEmpty();
 
-        clock.committed(0, 7);
-        clock.committed(0, 7);
+        clock.committed(new TopicPartition("in", 0), 7);
+        clock.committed(new TopicPartition("in", 0), 7);
         read(0, 7, 9_500);
-        clock.committed(0, 8);
+        clock.committed(new TopicPartition("in", 0), 8);
         assertThat(latencies).containsExactly(3_000L, 500L);
     }
 
@@ -38,8 +39,8 @@ class CommitClockTest {
     void aMissingTimestampIsNotTimedAndAFutureOneCountsAsNoWait() {
         read(0, 0, -1);
         read(1, 0, NOW + 5_000);
-        clock.committed(0, 1);
-        clock.committed(1, 1);
+        clock.committed(new TopicPartition("in", 0), 1);
+        clock.committed(new TopicPartition("in", 1), 1);
         assertThat(latencies).containsExactly(0L);
     }
 
@@ -48,7 +49,7 @@ class CommitClockTest {
         read(0, 0, 1_000);
         clock.forget();
         read(0, 90, 9_000);
-        clock.committed(0, 91);
+        clock.committed(new TopicPartition("in", 0), 91);
         assertThat(latencies).containsExactly(1_000L);
     }
 

@@ -34,6 +34,7 @@ import java.util.EnumMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
@@ -58,10 +59,25 @@ class GoldenTest {
     void aTopologyKeepsItsNames(String name) throws IOException {
         PipelineSettings settings = pipeline(name);
         Map<Topic, Wiring.Sink> sinks = new EnumMap<>(Topic.class);
-        settings.topics().outputs().forEach(topic -> sinks.put(topic, new Wiring.Sink((body, headers) -> body, 2)));
+        settings.topics().outputs().stream()
+                .filter(any -> !settings.hasCorpus())
+                .forEach(topic -> sinks.put(topic, new Wiring.Sink((body, headers) -> body, 2)));
         try (Pipeline loaded = settings.loadAny()) {
-            Wiring wiring =
-                    new Wiring(settings, loaded, null, sinks, 0, () -> null, null, null, null, null, null, null, null);
+            Wiring wiring = new Wiring(
+                    settings,
+                    loaded,
+                    null,
+                    sinks,
+                    0,
+                    () -> null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    Optional.empty());
             String topology = PipelineTopology.build(wiring, new CommitClock(InstantSource.system(), latency -> {}))
                     .describe()
                     .toString();

@@ -155,6 +155,10 @@ final class Block {
         int[] firstOrigins = new int[end - start];
         int[] distinct = new int[end - start];
         int count = 0;
+        if (listed > Integer.MAX_VALUE / 2) { // A feed may ask for one block's batches without end.
+            Arrays.fill(listedAt, -1);
+            listed = 0;
+        }
         int first = listed;
 
         for (int i = 0; i < selected.length; i++) {

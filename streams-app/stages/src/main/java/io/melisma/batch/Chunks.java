@@ -4,22 +4,23 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a value of any size in entries that fit a broker's default message limit, since each entry is also a record of
  * the changelog. Every chunk but the last is full, so the last may be empty.
  */
-final class Chunks {
-    static final int SIZE = 768 * 1024;
+public final class Chunks {
+    public static final int SIZE = 768 * 1024;
 
     private Chunks() {}
 
-    static int count(byte[] value) {
+    public static int count(byte[] value) {
         return value.length / SIZE + 1;
     }
 
     /** Gives each chunk with its key to {@code entries}, and returns how many there are. */
-    static int write(byte[] key, byte[] value, BiConsumer<byte[], byte[]> entries) {
+    public static int write(byte[] key, byte[] value, BiConsumer<byte[], byte[]> entries) {
         int count = count(value);
         for (int chunk = 0; chunk < count; chunk++) {
             int end = Math.min(value.length, (chunk + 1) * SIZE);
@@ -28,7 +29,22 @@ final class Chunks {
         return count;
     }
 
-    static byte[] get(Store store, byte[] key) {
+    /** Whether an entry with this key starts a value. */
+    public static boolean isFirst(byte[] entryKey) {
+        return ByteBuffer.wrap(entryKey).getShort(entryKey.length - Short.BYTES) == 0;
+    }
+
+    /** The key of the value that an entry belongs to. */
+    public static byte[] owner(byte[] entryKey) {
+        return Arrays.copyOf(entryKey, entryKey.length - Short.BYTES);
+    }
+
+    public static byte @Nullable [] find(Store store, byte[] key) {
+        byte[] first = store.get(key(key, 0));
+        return first == null || first.length < SIZE ? first : get(store, key);
+    }
+
+    public static byte[] get(Store store, byte[] key) {
         byte[] last = chunk(store, key, 0);
         if (last.length < SIZE) {
             return last;
@@ -43,7 +59,7 @@ final class Chunks {
     }
 
     /** Deletes the chunks from the one numbered {@code from} up to, but not including, {@code to}. */
-    static void delete(Store store, byte[] key, int from, int to) {
+    public static void delete(Store store, byte[] key, int from, int to) {
         for (int chunk = from; chunk < to; chunk++) {
             store.delete(key(key, chunk));
         }

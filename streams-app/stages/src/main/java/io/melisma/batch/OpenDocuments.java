@@ -94,6 +94,10 @@ public final class OpenDocuments {
             return head == null ? Long.MAX_VALUE : head.offset();
         }
 
+        public String document() {
+            return new String(key, 1 + Integer.BYTES, key.length - 1 - Integer.BYTES, StandardCharsets.UTF_8);
+        }
+
         public int epoch() {
             return ByteBuffer.wrap(key).getInt(1);
         }

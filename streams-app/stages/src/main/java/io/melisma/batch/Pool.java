@@ -23,6 +23,7 @@ public final class Pool {
     private final Budget budget;
     private final Shuffle shuffle;
     private final Collator collator;
+    private final Arranger arranger;
     private final @Nullable Packer packer;
     private final PoolStore store;
     private final Consumer<Collated> sink;
@@ -52,9 +53,8 @@ public final class Pool {
         this.budget = budget;
         this.shuffle = shuffle;
         this.collator = new Collator(layout);
-        this.packer = layout.packing()
-                .map(packing -> new Packer(layout, packing, budget, shuffle))
-                .orElse(null);
+        this.arranger = Arranger.of(layout, budget, shuffle);
+        this.packer = arranger.packer();
         this.store = new PoolStore(store, (piece, stored) -> new Pooled(piece, stored, layout, budget::rowBytes));
         this.sink = sink;
         this.store.restore().forEach(pooled -> enter(pooled.piece(), pooled));
@@ -155,9 +155,7 @@ public final class Pool {
         Piece first = oldest.piece();
         Block block = arrange(lane, count);
         int[] cuts = block.cuts(budget);
-        int[] order = shuffled("batches", cuts.length - 1, oldest);
-        for (int i = 0; i < order.length; i++) {
-            int batch = isBucketed() ? order[i] : i;
+        for (int batch : arranger.turns(cuts.length - 1, order(oldest))) {
             sink.accept(block.collate(cuts[batch], cuts[batch + 1], collator));
         }
         forget(lane, count);
@@ -169,32 +167,15 @@ public final class Pool {
 
     /** The lane's oldest rows, in the order in which they are cut into batches. It changes nothing. */
     private Block arrange(Lane lane, int count) {
-        Pooled oldest = lane.pieces.getFirst();
-        Block block = new Block(lane.pieces, count);
-        if (shuffle.rows() > 0) {
-            block.reorder(shuffled("rows", count, oldest));
-        }
-        if (packer != null) {
-            block = packer.pack(block);
-            if (shuffle.rows() > 0) {
-                block.reorder(shuffled("packed rows", block.size(), oldest));
-            }
-        }
-        if (isBucketed()) {
-            block.sortByLength();
-        }
-        return block;
+        return arranger.arrange(new Block(lane.pieces, count), order(lane.pieces.getFirst()), Long.MAX_VALUE);
     }
 
-    private int[] shuffled(String what, int count, Pooled oldest) {
-        Piece first = oldest.piece();
-        return Draws.of(shuffle.seed(), first.origins().get(0).id(), first.epoch())
-                .named(what)
-                .permutation(count, oldest.sent);
-    }
-
-    private boolean isBucketed() {
-        return shuffle.rows() > 0 && budget.isRagged();
+    private Arranger.Order order(Pooled oldest) {
+        Draws draws = Draws.of(
+                shuffle.seed(),
+                oldest.piece().origins().get(0).id(),
+                oldest.piece().epoch());
+        return (purpose, count) -> draws.named(purpose).permutation(count, oldest.sent);
     }
 
     private void forget(Lane lane, int count) {

@@ -4,6 +4,7 @@ import io.melisma.error.Failure;
 import io.melisma.pipeline.Origin;
 import io.melisma.pipeline.Piece;
 import io.melisma.records.Split;
+import io.melisma.status.StatusJson;
 import io.melisma.tensor.DType;
 import io.melisma.tensor.PackedInts;
 import java.nio.ByteBuffer;
@@ -40,7 +41,7 @@ public final class StoredFormat {
     }
 
     /** A piece and its rank among the pieces stored with it. */
-    static byte[] encode(long rank, Piece piece) {
+    public static byte[] encode(long rank, Piece piece) {
         List<byte @Nullable []> texts = new ArrayList<>();
         int size = Long.BYTES + 1 + 4 * Integer.BYTES;
         for (Origin origin : piece.origins()) {
@@ -67,12 +68,12 @@ public final class StoredFormat {
         return out.array();
     }
 
-    static long rank(byte[] value) {
+    public static long rank(byte[] value) {
         return open(value).getLong();
     }
 
     /** The piece's arrays are views of {@code value}. */
-    static Piece decode(byte[] value) {
+    public static Piece decode(byte[] value) {
         ByteBuffer in = open(value);
         in.position(in.position() + Long.BYTES);
         Split split = SPLITS.get(in.get());
@@ -80,10 +81,7 @@ public final class StoredFormat {
         int rows = in.getInt();
         Origin[] origins = new Origin[in.getInt()];
         for (int i = 0; i < origins.length; i++) {
-            String id = getText(in, in.getInt());
-            int sourceLength = in.getInt();
-            String source = sourceLength < 0 ? null : getText(in, sourceLength);
-            origins[i] = new Origin(id, source, in.getInt(), in.getLong());
+            origins[i] = getOrigin(in);
         }
         PackedInts[] arrays = new PackedInts[in.getInt()];
         for (int i = 0; i < arrays.length; i++) {
@@ -92,7 +90,7 @@ public final class StoredFormat {
         return new Piece(List.of(origins), split, epoch, rows, List.of(arrays));
     }
 
-    static int size(PackedInts array) {
+    public static int size(PackedInts array) {
         return 1 + Integer.BYTES + array.byteSize();
     }
 
@@ -110,6 +108,29 @@ public final class StoredFormat {
         PackedInts array = PackedInts.view(type, in.array(), in.position(), length);
         in.position(in.position() + array.byteSize());
         return array;
+    }
+
+    /** It needs only the start of the value. */
+    public static Origin firstOrigin(byte[] value) {
+        ByteBuffer in = open(value);
+        return getOrigin(in.position(in.position() + Long.BYTES + 1 + 3 * Integer.BYTES));
+    }
+
+    /** Any value that Jackson can write. */
+    public static byte[] ofJson(Object value) {
+        byte[] json = StatusJson.write(value);
+        return create(json.length).put(json).array();
+    }
+
+    public static <T> T readJson(byte[] value, Class<T> type) {
+        return StatusJson.read(value, open(value).position(), type);
+    }
+
+    private static Origin getOrigin(ByteBuffer in) {
+        String id = getText(in, in.getInt());
+        int sourceLength = in.getInt();
+        String source = sourceLength < 0 ? null : getText(in, sourceLength);
+        return new Origin(id, source, in.getInt(), in.getLong());
     }
 
     private static void putText(ByteBuffer out, byte @Nullable [] text) {

@@ -24,6 +24,14 @@ public sealed interface Kind<I extends Input> permits BatchKind, AnnotationKind 
     /** Starts building the vocabularies, or fails with the reason why this pipeline has none to build. */
     Fit<I> fit();
 
-    /** The settings that every kind shares and that change its rows. */
-    record Options(long seed, TensorForm tensors) {}
+    /**
+     * The settings that every kind shares and that change its rows.
+     *
+     * @param corpus whether examples are kept, and so must serve other windows and lengths too
+     */
+    record Options(long seed, TensorForm tensors, boolean corpus) {
+        public Options(long seed, TensorForm tensors) {
+            this(seed, tensors, false);
+        }
+    }
 }

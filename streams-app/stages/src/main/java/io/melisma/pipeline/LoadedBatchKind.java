@@ -25,6 +25,11 @@ public interface LoadedBatchKind<I extends Input> extends AutoCloseable {
 
     Layout layout();
 
+    /** The size of an example, as a corpus reports it. */
+    default long tokens(Example example) {
+        return example.array(0).length();
+    }
+
     /** Adds all that gives ids and shapes their meaning: contents and options, never paths, the seed or the device. */
     void describe(Fingerprint fingerprint);
 

@@ -11,6 +11,8 @@ public final class FieldTable<I extends Input> {
     public static final Field SPLIT = new Field("split", Field.Form.TEXT, 0);
     public static final Field SOURCE = new Field("source", Field.Form.TEXT, 1);
     public static final Field EPOCH = new Field("epoch", Field.Form.INTEGER, 2);
+    public static final Field DATASET = new Field("dataset", Field.Form.TEXT, 3);
+
     private static final List<Field> TAGS = List.of(SPLIT, SOURCE, EPOCH);
 
     private final List<Field> fields = new ArrayList<>(TAGS);
@@ -21,14 +23,25 @@ public final class FieldTable<I extends Input> {
                 Optional.ofNullable(input.tags().split()).map(Split::label).orElse(null));
         getters.add(input -> input.tags().source());
         getters.add(input -> input.tags().epoch());
+        getters.add(input -> input.tags().dataset());
     }
 
     /** The first field that is added names the record. A getter returns null for a field that is absent. */
     public Field add(String label, Field.Form form, Function<I, @Nullable Object> getter) {
         Field field = new Field(label, form, getters.size());
-        fields.add(fields.size() - TAGS.size(), field);
+        fields.add(fields.contains(DATASET) ? fields.size() : fields.size() - TAGS.size(), field);
         getters.add(getter);
         return field;
+    }
+
+    /** Lets the record name its dataset. This field and any that are added after it follow the other tags. */
+    public FieldTable<I> withDataset() {
+        fields.add(DATASET);
+        return this;
+    }
+
+    int slots() {
+        return getters.size();
     }
 
     List<Field> fields() {

@@ -15,7 +15,7 @@ public final class FieldValues {
     private @Nullable String key;
 
     public FieldValues(InputType<?> type) {
-        values = new Object[type.fields().size()];
+        values = new Object[type.slots()];
     }
 
     /** Takes the Java type that the field's {@link Field.Form} names. */
@@ -78,10 +78,16 @@ public final class FieldValues {
     }
 
     public Tags tags() {
+        String dataset = get(FieldTable.DATASET);
+        if (dataset != null && !Tags.isDataset(dataset)) {
+            throw FieldTable.DATASET.invalid(
+                    "must be %s, but is %s".formatted(Tags.DATASET_RULE, Quoted.start(dataset)));
+        }
         return new Tags(
                 split(),
                 bounded(FieldTable.SOURCE, SOURCE_BYTES),
-                integer(FieldTable.EPOCH, 0).orElse(0));
+                integer(FieldTable.EPOCH, 0).orElse(0),
+                dataset);
     }
 
     private @Nullable Split split() {

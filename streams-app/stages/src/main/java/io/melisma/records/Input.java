@@ -30,6 +30,11 @@ public interface Input {
         return 0;
     }
 
+    /** Whether more records of its id are to come, which a corpus keeps beside it. */
+    default boolean isFollowed() {
+        return false;
+    }
+
     /** Whether it is the last record of a document. */
     default boolean endsDocument() {
         return false;

@@ -43,6 +43,10 @@ public final class InputType<I extends Input> {
         return schemaClass;
     }
 
+    int slots() {
+        return table.slots();
+    }
+
     public List<Field> fields() {
         return fields;
     }

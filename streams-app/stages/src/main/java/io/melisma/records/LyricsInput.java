@@ -10,8 +10,8 @@ public record LyricsInput(String id, String text, Tags tags) implements Input {
     private static final Field ID = FIELDS.add("id", Form.NAME, LyricsInput::id);
     private static final Field TEXT = FIELDS.add("text", Form.TEXT, LyricsInput::text);
 
-    public static final InputType<LyricsInput> TYPE =
-            new InputType<>(LyricsInput.class, "io.melisma.schemas.Lyrics", FIELDS, List.of(TEXT), LyricsInput::build);
+    public static final InputType<LyricsInput> TYPE = new InputType<>(
+            LyricsInput.class, "io.melisma.schemas.Lyrics", FIELDS.withDataset(), List.of(TEXT), LyricsInput::build);
 
     private static LyricsInput build(FieldValues values) {
         String text = values.text(TEXT);

@@ -29,7 +29,11 @@ public record SentenceInput(
     private static final Field WORDS = FIELDS.add("words", Form.WORDS, SentenceInput::words);
 
     public static final InputType<SentenceInput> TYPE = new InputType<>(
-            SentenceInput.class, "io.melisma.schemas.Sentence", FIELDS, List.of(SRC), SentenceInput::build);
+            SentenceInput.class,
+            "io.melisma.schemas.Sentence",
+            FIELDS.withDataset(),
+            List.of(SRC),
+            SentenceInput::build);
 
     private static SentenceInput build(FieldValues values) {
         return new SentenceInput(
@@ -60,6 +64,11 @@ public record SentenceInput(
     @Override
     public String id() {
         return document != null ? document : Hashes.contentId(tgt == null ? src : src + '\0' + tgt);
+    }
+
+    @Override
+    public boolean isFollowed() {
+        return document != null && !last;
     }
 
     @Override

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param midi the bytes of a MIDI file; {@code ids} is then empty
  * @param idsEncoded whether the tokens are ids of a trained MidiTok model
  * @param isDrum whether the tokens are a MidiTok drum track
+ * @param isFollowed whether another track of the same tune follows
  */
 @SuppressWarnings("ArrayRecordComponent") // Nothing changes or compares the bytes.
 public record TuneInput(
@@ -26,6 +27,7 @@ public record TuneInput(
         byte @Nullable [] midi,
         boolean idsEncoded,
         boolean isDrum,
+        boolean isFollowed,
         Tags tags)
         implements Input {
     private static final FieldTable<TuneInput> FIELDS = new FieldTable<>();
@@ -37,6 +39,7 @@ public record TuneInput(
     private static final Field MIDI = FIELDS.add("midi", Form.BYTES, TuneInput::midi);
     private static final Field IDS_ENCODED = FIELDS.add("ids_encoded", Form.FLAG, TuneInput::idsEncoded);
     private static final Field IS_DRUM = FIELDS.add("is_drum", Form.FLAG, TuneInput::isDrum);
+    private static final Field MORE = FIELDS.withDataset().add("more", Form.FLAG, TuneInput::isFollowed);
 
     public static final InputType<TuneInput> TYPE = new InputType<>(
             TuneInput.class, "io.melisma.schemas.Tune", FIELDS, List.of(TOKENS, MIDI), TuneInput::build);
@@ -49,7 +52,8 @@ public record TuneInput(
                     throw field.invalid("cannot be given with 'midi'; a tune is either tokens or a MIDI file");
                 }
             }
-            return ofMidi(values.nameOr(ID, () -> Hashes.contentId(midi)), midi, values.tags());
+            return ofMidi(values.nameOr(ID, () -> Hashes.contentId(midi)), midi, values.tags())
+                    .followed(values.flag(MORE));
         }
         IdRows tokens = Objects.requireNonNull(values.get(TOKENS));
         return new TuneInput(
@@ -59,6 +63,7 @@ public record TuneInput(
                 null,
                 values.flag(IDS_ENCODED),
                 values.flag(IS_DRUM),
+                values.flag(MORE),
                 values.tags());
     }
 
@@ -89,7 +94,7 @@ public record TuneInput(
             boolean idsEncoded,
             boolean isDrum,
             Tags tags) {
-        this(id, PackedInts.narrowest(tokens, tokens.length), columns, midi, idsEncoded, isDrum, tags);
+        this(id, PackedInts.narrowest(tokens, tokens.length), columns, midi, idsEncoded, isDrum, false, tags);
     }
 
     public TuneInput(String id, int[] tokens, OptionalInt columns, Tags tags) {
@@ -119,6 +124,10 @@ public record TuneInput(
 
     @Override
     public TuneInput withTags(Tags newTags) {
-        return new TuneInput(id, ids, columns, midi, idsEncoded, isDrum, newTags);
+        return new TuneInput(id, ids, columns, midi, idsEncoded, isDrum, isFollowed, newTags);
+    }
+
+    public TuneInput followed(boolean more) {
+        return new TuneInput(id, ids, columns, midi, idsEncoded, isDrum, more, tags);
     }
 }

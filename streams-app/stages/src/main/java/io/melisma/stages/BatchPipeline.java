@@ -5,6 +5,10 @@ import io.melisma.batch.Collated;
 import io.melisma.batch.Collator;
 import io.melisma.batch.Pool;
 import io.melisma.batch.Store;
+import io.melisma.corpus.Corpus;
+import io.melisma.corpus.FeedBook;
+import io.melisma.corpus.Versions;
+import io.melisma.error.Rejection;
 import io.melisma.pipeline.Axis;
 import io.melisma.pipeline.BatchKind;
 import io.melisma.pipeline.Fingerprint;
@@ -16,6 +20,7 @@ import io.melisma.pipeline.TensorSpec;
 import io.melisma.pipeline.Windowing;
 import io.melisma.records.Input;
 import io.melisma.records.Split;
+import io.melisma.settings.Units;
 import io.melisma.status.Manifest;
 import io.melisma.status.Provenance;
 import io.melisma.status.StatusJson;
@@ -28,6 +33,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** A pipeline with its vocabularies loaded and its batches known to fit: all that can be checked without a broker. */
 public record BatchPipeline<I extends Input>(
@@ -41,12 +47,14 @@ public record BatchPipeline<I extends Input>(
         implements Pipeline {
 
     public static <I extends Input> BatchPipeline<I> load(String name, BatchKind<I> kind, CommonSettings common) {
-        LoadedBatchKind<I> loadedKind = kind.load(new Kind.Options(common.seed(), common.tensors()));
+        LoadedBatchKind<I> loadedKind = kind.load(new Kind.Options(
+                common.seed(), common.tensors(), common.corpus().isPresent()));
         try {
             Fingerprint fingerprint = new Fingerprint()
                     .add("kind", kind.name())
                     .add("tensors", common.tensors().name());
             loadedKind.describe(fingerprint);
+            common.corpus().ifPresent(any -> fingerprint.add("corpus", "true"));
             Budget budget = Budget.of(common.batch(), loadedKind.layout());
             return new BatchPipeline<>(
                     name, kind, loadedKind, loadedKind.stages(), common, budget, fingerprint.finish());
@@ -80,8 +88,11 @@ public record BatchPipeline<I extends Input>(
 
     @Override
     public List<StageName> stageNames() {
-        Set<StageName> names = EnumSet.of(
-                StageName.DECODE, StageName.TOKENIZE, StageName.SAMPLE, StageName.BATCH, StageName.SERIALIZE);
+        Set<StageName> names = EnumSet.of(StageName.DECODE, StageName.TOKENIZE, StageName.SERIALIZE);
+        names.addAll(
+                common.corpus().isPresent()
+                        ? List.of(StageName.CORPUS, StageName.FEED)
+                        : List.of(StageName.SAMPLE, StageName.BATCH));
         stages.filter().ifPresent(any -> names.add(StageName.FILTER));
         stages.docify().ifPresent(any -> names.add(StageName.DOCIFY));
         stages.transpose().ifPresent(any -> names.add(StageName.TRANSPOSE));
@@ -93,16 +104,9 @@ public record BatchPipeline<I extends Input>(
     public StageChain open(StageChain.Surroundings around) {
         ChainState state = new ChainState(
                 around, List.of(Split.TRAIN.label(), Split.VALIDATION.label()), common.limits(), this::fits);
-        Stage<Collated> batches = state.link(
-                StageName.SERIALIZE,
-                new SerializeStage<>(state, item -> around.output().send(state.ledger.stamp(item.batch()))));
-        if (stages.transpose().isPresent()) {
-            batches = state.link(
-                    StageName.TRANSPOSE,
-                    new TransposeStage(state, stages.transpose().get(), batches));
-        }
-        Stage<Piece> rows = state.link(StageName.BATCH, new BatchStage(state, this, around.pool(), batches));
-        Stage<EpochExample> examples = state.link(StageName.SAMPLE, new SampleStage(state, this, rows));
+        Stage<EpochExample> examples = around.feeding()
+                .map(feeding -> linkFeeds(state, feeding, around.output()))
+                .orElseGet(() -> linkOnePass(state, around));
         if (stages.docify().isPresent()) {
             Store store = around.documents().get();
             int limit = common.limits().openDocuments();
@@ -118,7 +122,61 @@ public record BatchPipeline<I extends Input>(
         return new StageChain(state, records);
     }
 
-    private boolean fits(int[] extents) {
+    private Stage<EpochExample> linkOnePass(ChainState state, StageChain.Surroundings around) {
+        Stage<Collated> batches =
+                linkOutput(state, this::transpose, item -> around.output().send(state.ledger.stamp(item.batch())));
+        Stage<Piece> rows = state.link(StageName.BATCH, new BatchStage(state, this, around.pool(), batches));
+        return state.link(StageName.SAMPLE, new SampleStage(state, this, rows));
+    }
+
+    private Stage<EpochExample> linkFeeds(ChainState state, Feeding feeding, Output output) {
+        Stage<FeedBatch> batches =
+                linkOutput(state, item -> item.feed().pipeline().transpose(item.collated()), feeding::send);
+        FeedBook book = new FeedBook(feeding.store());
+        Versions versions = new Versions(feeding.store(), output.stamp().generation(), book::openVersions);
+        Corpus corpus = new Corpus(feeding.store(), versions, outcome -> {
+            state.ledger.stored(outcome);
+            state.observer.stored(outcome);
+        });
+        state.corpus = corpus;
+        Stage<Void> feeds = state.link(StageName.FEED, new FeedStage(state, feeding, corpus, versions, book, batches));
+        return state.link(StageName.CORPUS, new CorpusStage(state, this, corpus, versions, feeds));
+    }
+
+    private <T> Stage<T> linkOutput(ChainState state, Consumer<T> transpose, Consumer<T> send) {
+        Stage<T> serialize = state.link(StageName.SERIALIZE, new SerializeStage<>(state, send));
+        return stages.transpose().isPresent()
+                ? state.link(StageName.TRANSPOSE, new TransposeStage<>(state, transpose, serialize))
+                : serialize;
+    }
+
+    private void transpose(Collated item) {
+        stages.transpose()
+                .ifPresent(stage -> stage.apply(item.rows(), item.batch().tensors()));
+    }
+
+    void checkSize(Piece piece) {
+
+        long rowBytes = budget.rowBytes(loadedKind.layout().extents(piece));
+        if (!budget.holdsRow(piece, rowBytes)) {
+            throw new Rejection(
+                    Rejection.Reason.ROW_TOO_LONG,
+                    "its row needs %s, but a whole batch may have %s. Raise batch.bytes, or split the record."
+                            .formatted(Units.formatBytes(rowBytes), Units.formatBytes(budget.bytes())));
+        }
+        long limit = common.limits().outputBytes();
+        if (piece.rows() * rowBytes > limit) {
+            throw new Rejection(
+                    Rejection.Reason.OUTPUT_TOO_LARGE,
+                    "its %d rows need %s, but limits.output_bytes is %s. Split the record, or raise the limit."
+                            .formatted(
+                                    piece.rows(),
+                                    Units.formatBytes(piece.rows() * rowBytes),
+                                    Units.formatBytes(limit)));
+        }
+    }
+
+    boolean fits(int[] extents) {
         long rowBytes = budget.rowBytes(extents);
         return budget.holdsRow(rowBytes) && rowBytes <= common.limits().outputBytes();
     }
@@ -148,6 +206,7 @@ public record BatchPipeline<I extends Input>(
     public Manifest manifest(String generation, Map<String, Integer> partitions, Provenance provenance) {
         Map<String, Object> details = new LinkedHashMap<>(loadedKind.manifest());
         details.put(Manifest.SEED, common.seed());
+
         details.put(Manifest.VALIDATION, common.validation().share().doubleValue());
         return new Manifest(
                 StatusJson.VERSION,

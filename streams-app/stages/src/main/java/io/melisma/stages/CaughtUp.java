@@ -6,8 +6,13 @@ package io.melisma.stages;
  * @param watchedSince from when the cluster has answered without a break, so that producers could send
  * @param asOf every record that was in the partition at this time has been processed; 0 before any such time is known
  * @param latest how far the partition could be read at the last look, or offset 0 if its commits had got so far
+ * @param committed the partition's committed offset at that look
  */
-public record CaughtUp(long watchedSince, long asOf, End latest) {
+public record CaughtUp(long watchedSince, long asOf, End latest, long committed) {
+    public CaughtUp(long watchedSince, long asOf, End latest) {
+        this(watchedSince, asOf, latest, 0);
+    }
+
     /** A longer silence is an outage of the cluster or of this process, during which anything may have been sent or held up. */
     public static final long OUTAGE_MS = 5_000;
 

@@ -1,8 +1,10 @@
 package io.melisma.stages;
 
+import io.melisma.corpus.Corpus;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What the stages of one partition share. Times are epoch milliseconds. */
 final class ChainState {
@@ -16,6 +18,13 @@ final class ChainState {
     long now;
     long lastRecordTime;
     long nextOffset;
+
+    @Nullable
+    Corpus corpus;
+    /** Whether a {@link Signal.Work} has left something to do at once. */
+    boolean hasWork;
+
+    Runnable onClose = () -> {};
     LongSupplier pooledRows = () -> 0;
     LongSupplier openDocuments = () -> 0;
 

@@ -4,8 +4,10 @@ import io.melisma.input.Effort;
 import io.melisma.pipeline.Origin;
 import io.melisma.pipeline.StageContext;
 import io.melisma.records.Input;
+import io.melisma.records.Tags;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ final class CurrentRecord implements StageContext {
     private @Nullable Effort effort;
     private Origin origin = new Origin("", null, 0, 0);
     private int epoch;
+    private @Nullable String dataset;
     private boolean endsWindow;
 
     CurrentRecord(Ledger ledger, Observer observer, int recordBytes, Predicate<int[]> fits) {
@@ -32,9 +35,11 @@ final class CurrentRecord implements StageContext {
         this.fits = fits;
     }
 
-    void begin(Input input, int partition, long offset) {
+    /** A corpus keeps a record in a dataset, and knows no epochs. */
+    void begin(Input input, int partition, long offset, boolean corpus) {
         origin = new Origin(input.id(), input.tags().source(), partition, offset);
-        epoch = input.tags().epoch();
+        epoch = corpus ? 0 : input.tags().epoch();
+        dataset = corpus ? Objects.requireNonNullElse(input.tags().dataset(), Tags.DEFAULT_DATASET) : null;
         endsWindow = input.endsDocument();
         effort = Effort.within(recordBytes);
         effort.read(input.size());
@@ -46,6 +51,12 @@ final class CurrentRecord implements StageContext {
 
     int epoch() {
         return epoch;
+    }
+
+    /** Null without a corpus. */
+    @Nullable
+    String dataset() {
+        return dataset;
     }
 
     boolean isEndOfWindow() {

@@ -1,14 +1,17 @@
 package io.melisma.stages;
 
+import io.melisma.corpus.Corpus;
+import io.melisma.corpus.Name;
 import io.melisma.error.Rejection;
 import io.melisma.records.Input;
 import io.melisma.records.RecordName;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** Reads a record and sends it on. A rejection from any later stage comes back here, and gets the record's name. */
 final class DecodeStage extends InnerStage<DecodeStage.Arrival, Input> {
-    record Arrival(Supplier<Input> decode, long offset, LongSupplier time) {}
+    record Arrival(Supplier<Input> decode, int partition, long offset, LongSupplier time) {}
 
     DecodeStage(ChainState state, Stage<Input> next) {
         super(state, next);
@@ -19,12 +22,16 @@ final class DecodeStage extends InnerStage<DecodeStage.Arrival, Input> {
         Input input = arrival.decode().get();
         state.now = arrival.time().getAsLong();
         state.lastRecordTime = state.now;
-        state.nextOffset = arrival.offset() + 1;
+        if (arrival.partition() == state.partition) {
+            state.nextOffset = arrival.offset() + 1;
+        }
         CurrentRecord record = state.record;
         try {
-            record.begin(input, state.partition, arrival.offset());
+            record.begin(input, arrival.partition(), arrival.offset(), state.corpus != null);
+            beginInCorpus(input);
             next.accept(input);
             record.keep();
+            endInCorpus(input);
         } catch (Rejection rejection) {
             if (!record.canBeRejected()) {
                 throw new IllegalStateException("a record was refused after its rows had been stored", rejection);
@@ -33,9 +40,31 @@ final class DecodeStage extends InnerStage<DecodeStage.Arrival, Input> {
             if (input.endsDocument()) {
                 next.signal(new Signal.EndWindow());
             }
+            endInCorpus(input);
             throw RecordName.of(input).on(rejection);
         } finally {
             record.release();
         }
+    }
+
+    /** A rejected record also holds its place among the records of its id. */
+    private void beginInCorpus(Input input) {
+        Corpus corpus = state.corpus;
+        if (corpus != null) {
+            corpus.requireRoom(name(input).dataset());
+            if (corpus.begin(name(input), input.index())) {
+                next.signal(new Signal.DropWindow());
+            }
+        }
+    }
+
+    private void endInCorpus(Input input) {
+        if (state.corpus != null && !input.isFollowed()) {
+            state.corpus.end(name(input));
+        }
+    }
+
+    private Name name(Input input) {
+        return new Name(input.id(), Objects.requireNonNull(state.record.dataset()));
     }
 }

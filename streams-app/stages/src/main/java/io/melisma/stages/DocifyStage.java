@@ -42,15 +42,19 @@ final class DocifyStage extends InnerStage<EpochExample, EpochExample> {
     public void accept(EpochExample part) {
         CurrentRecord record = state.record;
         for (Example closed : windowing.add(part.example(), record.isEndOfWindow(), windowOfRecord(), record)) {
-            next.accept(new EpochExample(closed, part.epoch()));
+            next.accept(new EpochExample(closed, part.epoch(), part.dataset()));
         }
-        enforceLimit(record.origin().offset());
+        enforceLimit(state.nextOffset - 1);
     }
 
     @Override
     public void signal(Signal signal) {
         if (signal instanceof Signal.EndWindow) {
             end(windowOfRecord());
+            return;
+        }
+        if (signal instanceof Signal.DropWindow) {
+            window().take();
             return;
         }
         if (signal instanceof Signal.Tick tick) {
@@ -66,10 +70,8 @@ final class DocifyStage extends InnerStage<EpochExample, EpochExample> {
 
     /** A window that an unfinished flush has yet to reach is closed first, as that flush would have done. */
     private OpenDocuments.Window windowOfRecord() {
-        CurrentRecord record = state.record;
-        record.keep();
-        OpenDocuments.Window window = documents.window(
-                record.origin().id(), record.epoch(), record.origin().offset(), state.now);
+        state.record.keep();
+        OpenDocuments.Window window = window();
         for (Ledger.Pending flush : state.ledger.pending()) {
             if (flush.request().documents()) {
                 closeIfBefore(window, flush.offset());
@@ -78,15 +80,25 @@ final class DocifyStage extends InnerStage<EpochExample, EpochExample> {
         return window;
     }
 
+    /** In a corpus, a window's name starts with its dataset. */
+    private OpenDocuments.Window window() {
+        CurrentRecord record = state.record;
+        String prefix = record.dataset() == null ? "" : record.dataset() + "/";
+        return documents.window(prefix + record.origin().id(), record.epoch(), state.nextOffset - 1, state.now);
+    }
+
     private void closeIfBefore(OpenDocuments.Window window, long flushOffset) {
         if (window.lastOffset() < flushOffset) {
             close(window, "closed_by_flush");
         }
     }
 
-    /** Makes room with the longest idle windows of a page. The newest half are spared, and one of the rest exists. */
+    /**
+     * Makes room with the longest idle windows of a page. The newest half are spared. Records from other partitions do not
+     * move the offset, so all may be spared, and the next record tries again.
+     */
     private void enforceLimit(long offset) {
-        while (documents.count() > limit) {
+        for (int rounds = 0; documents.count() > limit && rounds < 2; rounds += limitSweep.isAtStart() ? 1 : 0) {
             limitSweep.next().stream()
                     .filter(window -> window.lastOffset() <= offset - Math.max(1, limit / 2))
                     .sorted(Comparator.comparingLong(OpenDocuments.Window::lastOffset))
@@ -122,7 +134,8 @@ final class DocifyStage extends InnerStage<EpochExample, EpochExample> {
     private void end(OpenDocuments.Window window) {
         List<Example> parts = window.take();
         if (!parts.isEmpty()) {
-            next.accept(new EpochExample(windowing.join(parts), window.epoch()));
+            String dataset = state.corpus == null ? null : window.document().split("/", 2)[0];
+            next.accept(new EpochExample(windowing.join(parts), window.epoch(), dataset));
         }
     }
 }

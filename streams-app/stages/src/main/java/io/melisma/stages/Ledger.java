@@ -1,5 +1,6 @@
 package io.melisma.stages;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.melisma.batch.DeferredWrite;
 import io.melisma.batch.Store;
 import io.melisma.batch.StoredFormat;
@@ -44,7 +45,12 @@ final class Ledger {
             Map<String, Long> dropped,
             Map<String, Long> altered,
             Map<String, Long> notes,
-            List<Pending> pending) {
+            List<Pending> pending,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> corpus) {
+        State {
+            corpus = corpus == null ? new TreeMap<>() : corpus;
+        }
+
         static State after(String fingerprint, long flushes, Map<String, Long> sequences, List<Pending> pending) {
             return new State(
                     fingerprint,
@@ -55,7 +61,8 @@ final class Ledger {
                     new TreeMap<>(),
                     new TreeMap<>(),
                     new TreeMap<>(),
-                    new ArrayList<>(pending));
+                    new ArrayList<>(pending),
+                    new TreeMap<>());
         }
     }
 
@@ -73,7 +80,7 @@ final class Ledger {
                         0,
                         outputs.stream().collect(Collectors.toMap(name -> name, name -> 0L)),
                         List.of())
-                : StatusJson.read(stored, StoredFormat.open(stored).position(), State.class);
+                : StoredFormat.readJson(stored, State.class);
         if (!state.fingerprint().equals(stamp.fingerprint())) {
             throw new Failure(
                     "changed_meaning",
@@ -138,6 +145,10 @@ final class Ledger {
         count(state.altered(), reason);
     }
 
+    void stored(String outcome) {
+        count(state.corpus(), outcome);
+    }
+
     void notes(String fate, long count) {
         changed = true;
         state.notes().merge(fate, count, Long::sum);
@@ -173,7 +184,8 @@ final class Ledger {
                 state.dropped(),
                 state.altered(),
                 state.notes(),
-                openDocuments));
+                openDocuments,
+                state.corpus().isEmpty() ? null : state.corpus()));
         state = State.after(state.fingerprint(), state.flushes() + 1, state.sequences(), state.pending());
         changed = true;
     }
@@ -192,8 +204,7 @@ final class Ledger {
     }
 
     private void writeTo(Store store) {
-        byte[] json = StatusJson.write(state);
-        store.put(KEY, StoredFormat.create(json.length).put(json).array());
+        store.put(KEY, StoredFormat.ofJson(state));
     }
 
     private long count(Map<String, Long> counts, String name) {

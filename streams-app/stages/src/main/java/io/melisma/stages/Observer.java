@@ -35,6 +35,15 @@ public interface Observer {
     /** How much of a batch that was sent is padding. */
     default void filled(Split split, Cells cells) {}
 
+    /** An id was added to the corpus, replaced, removed or found unchanged. */
+    default void stored(String outcome) {}
+
+    /** By how much the corpus has changed. */
+    default void holds(long examples, long tokens, long oldVersions) {}
+
+    /** A feed refused a request, for a reason with a fixed name. */
+    default void refused(String reason) {}
+
     /** One annotation was sent. */
     default void annotated(int bytes) {}
 

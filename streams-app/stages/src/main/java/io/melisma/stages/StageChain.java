@@ -3,6 +3,8 @@ package io.melisma.stages;
 import io.melisma.batch.Store;
 import io.melisma.error.Rejection;
 import io.melisma.records.Input;
+import io.melisma.status.CorpusEdit;
+import io.melisma.status.FeedRequest;
 import io.melisma.status.FlushRequest;
 import java.util.Optional;
 import java.util.function.LongSupplier;
@@ -22,7 +24,12 @@ public final class StageChain implements AutoCloseable {
     private long reportedRows;
     private long reportedDocuments;
 
-    /** What a chain runs in. Only a pipeline that has a docify stage asks for {@code documents}. */
+    /**
+     * What a chain runs in.
+     *
+     * @param documents is asked for only by a pipeline that has a docify stage
+     * @param feeding without it, a pipeline makes one pass whatever its settings say, as a preview does
+     */
     public record Surroundings(
             int partition,
             Store pool,
@@ -30,7 +37,19 @@ public final class StageChain implements AutoCloseable {
             Output output,
             Observer observer,
             Links links,
-            long now) {}
+            long now,
+            Optional<Feeding> feeding) {
+        public Surroundings(
+                int partition,
+                Store pool,
+                Supplier<Store> documents,
+                Output output,
+                Observer observer,
+                Links links,
+                long now) {
+            this(partition, pool, documents, output, observer, links, now, Optional.empty());
+        }
+    }
 
     StageChain(ChainState state, Stage<Input> afterDecode) {
         this.state = state;
@@ -45,8 +64,13 @@ public final class StageChain implements AutoCloseable {
      * @param time is read once the record is decoded, which may have to wait for a registry
      */
     public void accept(Supplier<Input> decode, long offset, LongSupplier time) {
+        accept(decode, state.partition, offset, time);
+    }
+
+    /** The same for a record that may lie in another partition of the input, although its id belongs to this one. */
+    public void accept(Supplier<Input> decode, int partition, long offset, LongSupplier time) {
         state.clock.startRecord();
-        first.accept(new DecodeStage.Arrival(decode, offset, time));
+        first.accept(new DecodeStage.Arrival(decode, partition, offset, time));
         save();
     }
 
@@ -59,11 +83,49 @@ public final class StageChain implements AutoCloseable {
     /** Answers now, unless there are more documents to close than one step may; {@link #tick} then goes on. */
     public void flush(FlushRequest request, long offset) {
         state.clock.startSignal();
+        if (request.edit() != null) {
+            edit(request.edit(), offset);
+        }
         ledger.expect(request, offset);
         do {
             advanceFlushes();
         } while (ledger.pending().size() > MAX_PENDING_FLUSHES);
         save();
+    }
+
+    /** Starts a change to the corpus, which {@link #work} finishes. Raises a {@code Rejection} if there is no corpus. */
+    public void edit(CorpusEdit edit, long offset) {
+        if (state.corpus == null) {
+            throw new Rejection(
+                    Rejection.Reason.INVALID_FIELD, "it would change a corpus, but this pipeline has none.");
+        }
+        state.clock.startSignal();
+        ledger.claim();
+        first.signal(new Signal.Edit(edit, offset));
+        save();
+    }
+
+    /** The input has been read up to this offset. */
+    public void reached(long nextOffset) {
+        state.nextOffset = Math.max(state.nextOffset, nextOffset);
+    }
+
+    public void ask(FeedRequest request, long now) {
+        state.clock.startSignal();
+        state.now = now;
+        ledger.claim();
+        first.signal(new Signal.Ask(request));
+        save();
+    }
+
+    /** Does a bounded step of what the corpus and its feeds have waiting, and returns whether there is more. */
+    public boolean work() {
+        state.clock.startSignal();
+        state.hasWork = false;
+        first.signal(new Signal.Work());
+        advanceFlushes();
+        save();
+        return state.hasWork;
     }
 
     /** Does what is due by the clock. */
@@ -79,6 +141,7 @@ public final class StageChain implements AutoCloseable {
     @Override
     public void close() {
         report(0, 0);
+        state.onClose.run();
         state.clock.report(state.observer);
     }
 

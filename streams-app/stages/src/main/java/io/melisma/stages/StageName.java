@@ -8,6 +8,8 @@ public enum StageName {
     FILTER,
     TOKENIZE,
     DOCIFY,
+    CORPUS,
+    FEED,
     SAMPLE,
     BATCH,
     TRANSPOSE,

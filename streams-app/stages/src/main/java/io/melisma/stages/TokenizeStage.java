@@ -30,7 +30,8 @@ final class TokenizeStage<I extends Input> extends InnerStage<Input, EpochExampl
         }
         if (!arrays.isEmpty()) {
             Split split = pipeline.common().validation().of(input);
-            next.accept(new EpochExample(new Example(record.origin(), split, arrays), record.epoch()));
+            next.accept(
+                    new EpochExample(new Example(record.origin(), split, arrays), record.epoch(), record.dataset()));
         } else if (record.isEndOfWindow()) {
             next.signal(new Signal.EndWindow());
         }

@@ -1,20 +1,19 @@
 package io.melisma.stages;
 
-import io.melisma.batch.Collated;
-import io.melisma.pipeline.Transposing;
+import java.util.function.Consumer;
 
 /** Transposes each batch in place, on the JVM or on a device. */
-final class TransposeStage extends InnerStage<Collated, Collated> {
-    private final Transposing transposing;
+final class TransposeStage<T> extends InnerStage<T, T> {
+    private final Consumer<T> transpose;
 
-    TransposeStage(ChainState state, Transposing transposing, Stage<Collated> next) {
+    TransposeStage(ChainState state, Consumer<T> transpose, Stage<T> next) {
         super(state, next);
-        this.transposing = transposing;
+        this.transpose = transpose;
     }
 
     @Override
-    public void accept(Collated item) {
-        transposing.apply(item.rows(), item.batch().tensors());
+    public void accept(T item) {
+        transpose.accept(item);
         next.accept(item);
     }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param number how many flushes this partition had answered before
  * @param sequences by split, how many batches this partition has ever sent
  * @param sent what it sent since its previous answer; the four maps of counts, by reason, cover the same time
+ * @param corpus how many ids were added, replaced, removed or unchanged in that time; null without a corpus
  */
 public record FlushAnswer(
         int version,
@@ -27,7 +28,8 @@ public record FlushAnswer(
         Map<String, Long> dropped,
         Map<String, Long> altered,
         Map<String, Long> notes,
-        long openDocuments) {
+        long openDocuments,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Map<String, Long> corpus) {
     public static final String KEY_PREFIX = "flush/";
 
     /**

@@ -26,6 +26,9 @@ public record Manifest(
         @JsonAnyGetter @JsonAnySetter Map<String, Object> details) {
     public static final String KEY = "manifest";
     public static final String SEED = "seed";
+    /** Present with a corpus: the topics that its readers need. */
+    public static final String CORPUS = "corpus";
+
     public static final String VALIDATION = "validation";
 
     public Manifest {

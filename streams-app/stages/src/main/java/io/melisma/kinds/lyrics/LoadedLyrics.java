@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Turns each song into one piece, or into a counted drop if it has no rows. */
-record LoadedLyrics(SongTokenizer tokenizer, SongLayout layout, TensorForm form)
+record LoadedLyrics(SongTokenizer tokenizer, SongLayout layout, TensorForm form, boolean corpus)
         implements LoadedBatchKind<LyricsInput> {
     private static final int STEPS_TO_PACK_A_ROW = 40;
 
@@ -33,7 +33,8 @@ record LoadedLyrics(SongTokenizer tokenizer, SongLayout layout, TensorForm form)
         SongEncoder encoder = tokenizer.newEncoder();
         return (song, context) -> {
             SongEncoder.Encoded encoded = encoder.encode(song.text(), context.effort());
-            int rowsOfAnId = Math.min(layout.rows(encoded.length()), layout.rowsOfAnId());
+            // A song that is too short here may have rows in a feed with a smaller window.
+            int rowsOfAnId = Math.min(Math.max(layout.rows(encoded.length()), corpus ? 1 : 0), layout.rowsOfAnId());
             List<PackedInts> arrays = new ArrayList<>(
                     rowsOfAnId == 0 ? List.of() : encoder.besideIds(song.id(), rowsOfAnId, context.effort()));
             context.tokens(encoded.tokens(), encoded.unknown());

@@ -113,10 +113,10 @@ public final class LyricsKind implements BatchKind<LyricsInput> {
         SongTokenizer tokenizer = ids.load();
         TensorForm form = options.tensors();
         if (targets == Targets.NEXT) {
-            return new LoadedLyrics(tokenizer, new LyricsLayout(rows, tokenizer, form), form);
+            return new LoadedLyrics(tokenizer, new LyricsLayout(rows, tokenizer, form), form, options.corpus());
         }
         SongTokenizer ended = tokenizer.endId().isPresent() ? tokenizer : new EndedTokenizer(tokenizer);
-        return new LoadedLyrics(ended, new SequenceLayout(rows.width(), ended, form), form);
+        return new LoadedLyrics(ended, new SequenceLayout(rows.width(), ended, form), form, options.corpus());
     }
 
     @Override

@@ -15,6 +15,7 @@ import io.melisma.music.Windows;
 import io.melisma.pipeline.Batch;
 import io.melisma.pipeline.Codec;
 import io.melisma.pipeline.Encoder;
+import io.melisma.pipeline.Example;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.Layout;
@@ -146,6 +147,11 @@ final class LoadedMusic implements LoadedBatchKind<TuneInput> {
 
     Player player() {
         return views.player();
+    }
+
+    @Override
+    public long tokens(Example example) {
+        return example.array(0).length() / vocabulary.width();
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.melisma.labels.LabelState;
 import io.melisma.pipeline.Batch;
 import io.melisma.pipeline.Codec;
 import io.melisma.pipeline.Encoder;
+import io.melisma.pipeline.Example;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.pipeline.Layout;
 import io.melisma.pipeline.LoadedBatchKind;
@@ -69,6 +70,15 @@ final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
                 settings.wordSplit(),
                 annotator,
                 settings.docify().isPresent());
+    }
+
+    @Override
+    public long tokens(Example example) {
+        return Stream.of(Side.values())
+                .mapToLong(side -> Math.max(
+                        StoredRow.extent(example.arrays(), side.subwordSlot),
+                        StoredRow.extent(example.arrays(), side.wordSlot)))
+                .sum();
     }
 
     @Override

@@ -1,0 +1,163 @@
+package io.melisma.corpus;
+
+import io.melisma.batch.Store;
+import io.melisma.batch.StoredFormat;
+import io.melisma.error.Rejection;
+import io.melisma.pipeline.Example;
+import io.melisma.records.Split;
+import io.melisma.status.CorpusEdit;
+import java.nio.ByteBuffer;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads one partition's corpus. A name's records come one after another, and each example that they give replaces the
+ * next of its parts. Once the last record has come, any further parts are removed.
+ */
+public final class Corpus {
+    public static final String ADDED = "added";
+    public static final String REPLACED = "replaced";
+    public static final String UNCHANGED = "unchanged";
+    public static final String REMOVED = "removed";
+    /** The end of a sync that removed nothing, since another sync of its dataset had begun. */
+    public static final String SYNC_DISPLACED = "sync_displaced";
+
+    private static final int MAX_DATASETS = 1000;
+
+    private final Store store;
+    private final Versions versions;
+    private final Removals removals;
+    private final Consumer<String> outcomes;
+
+    /** How far a name's records have come. */
+    @SuppressWarnings("ByteBufferBackingArray") // The buffer owns its whole array.
+    private record Progress(int parts, int index, boolean existed, boolean changed) {
+        static final Progress NONE = new Progress(0, 0, false, false);
+
+        byte[] encode() {
+            return StoredFormat.create(2 * Integer.BYTES + 2)
+                    .putInt(parts)
+                    .putInt(index)
+                    .put((byte) (existed ? 1 : 0))
+                    .put((byte) (changed ? 1 : 0))
+                    .array();
+        }
+
+        static Progress decode(byte[] value) {
+            ByteBuffer in = StoredFormat.open(value);
+            return new Progress(in.getInt(), in.getInt(), in.get() != 0, in.get() != 0);
+        }
+    }
+
+    /** {@code outcomes} hears what became of each name. */
+    public Corpus(Store store, Versions versions, Consumer<String> outcomes) {
+        this.store = store;
+        this.versions = versions;
+        this.outcomes = outcomes;
+        this.removals = new Removals(store, versions, this::remove);
+    }
+
+    public void requireRoom(String dataset) {
+        Set<String> known = versions.state().datasets.keySet();
+        if (known.size() >= MAX_DATASETS && !known.contains(dataset)) {
+            throw new Rejection(
+                    Rejection.Reason.INVALID_FIELD,
+                    "a corpus may have %d datasets, and '%s' would be one more. Remove one, or use fewer names."
+                            .formatted(MAX_DATASETS, dataset));
+        }
+    }
+
+    /** Call it for each record. Returns whether its index shows that an unfinished name is being sent anew. */
+    public boolean begin(Name name, int index) {
+        removals.catchUp(name);
+        Progress before = progress(name);
+        boolean anew = before != null && before.index() > 0 && index <= before.index();
+        Progress from = before == null || anew ? Progress.NONE : before;
+        save(name, before, new Progress(from.parts(), index, from.existed(), from.changed() || anew));
+        return anew;
+    }
+
+    /** Returns whether another dataset has the same id in the other split. */
+    public boolean add(Name name, Example example, long tokens) {
+        Progress before = progress(name);
+        Progress from = before == null ? Progress.NONE : before;
+        Stored old = versions.live(name, from.parts());
+        boolean first = from.parts() == 0;
+        if (first && old != null) {
+            removals.sentAgain(name);
+        }
+        boolean changed = versions.put(name, from.parts(), example, tokens, old);
+        save(
+                name,
+                before,
+                new Progress(
+                        from.parts() + 1,
+                        from.index(),
+                        first ? old != null : from.existed(),
+                        from.changed() || changed));
+        return first && isInOtherSplit(name, example.split());
+    }
+
+    /** Call it after a name's last record. If its records gave no example, what the corpus had stays. */
+    public void end(Name name) {
+        Progress progress = progress(name);
+        if (progress != null && progress.parts() > 0) {
+            boolean shorter = versions.removeFrom(name, progress.parts());
+            outcomes.accept(!progress.existed() ? ADDED : progress.changed() || shorter ? REPLACED : UNCHANGED);
+        }
+        save(name, progress, null);
+    }
+
+    public void edit(CorpusEdit edit, long offset) {
+        if (!removals.start(edit, offset)) {
+            outcomes.accept(SYNC_DISPLACED);
+        }
+    }
+
+    /** Whether an edit from this offset or before is unfinished. */
+    public boolean isEditing(long offset) {
+        return removals.isBusy(offset);
+    }
+
+    /** Does a bounded part of the unfinished edits. */
+    public void step() {
+        removals.step();
+    }
+
+    private void remove(Name name) {
+        if (versions.removeFrom(name, 0)) {
+            outcomes.accept(REMOVED);
+            save(name, progress(name), null);
+            if (store.get(Keys.of(Keys.SYNCED, name)) != null) {
+                store.delete(Keys.of(Keys.SYNCED, name));
+            }
+        }
+    }
+
+    private boolean isInOtherSplit(Name name, Split split) {
+        Split other = split == Split.TRAIN ? Split.VALIDATION : Split.TRAIN;
+        return versions.state().datasets.entrySet().stream()
+                .filter(dataset -> !dataset.getKey().equals(name.dataset())
+                        && dataset.getValue().containsKey(other.label()))
+                .anyMatch(dataset ->
+                        Stored.get(store, Keys.of(Keys.LIVE, other, new Name(name.id(), dataset.getKey()), 0)) != null);
+    }
+
+    private @Nullable Progress progress(Name name) {
+        byte[] stored = store.get(Keys.of(Keys.UNFINISHED, name));
+        return stored == null ? null : Progress.decode(stored);
+    }
+
+    private void save(Name name, @Nullable Progress before, @Nullable Progress now) {
+        if (now != null) {
+            store.put(Keys.of(Keys.UNFINISHED, name), now.encode());
+        } else if (before != null) {
+            store.delete(Keys.of(Keys.UNFINISHED, name));
+        }
+        if ((before == null) != (now == null)) {
+            versions.state().unfinished += now == null ? -1 : 1;
+            versions.changed();
+        }
+    }
+}

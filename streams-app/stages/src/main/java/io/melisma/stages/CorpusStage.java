@@ -1,0 +1,51 @@
+package io.melisma.stages;
+
+import io.melisma.corpus.Corpus;
+import io.melisma.corpus.Name;
+import io.melisma.corpus.Versions;
+import io.melisma.pipeline.Example;
+import java.util.Objects;
+
+/** Keeps each example in the {@link Corpus}. It is the last stage that may reject a record. */
+final class CorpusStage extends InnerStage<EpochExample, Void> {
+    private final BatchPipeline<?> pipeline;
+    private final Corpus corpus;
+    private final Versions versions;
+
+    CorpusStage(ChainState state, BatchPipeline<?> pipeline, Corpus corpus, Versions versions, Stage<Void> next) {
+        super(state, next);
+        this.pipeline = pipeline;
+        this.corpus = corpus;
+        this.versions = versions;
+    }
+
+    @Override
+    public void accept(EpochExample item) {
+        Example example = item.example();
+        if (state.record.canBeRejected()) {
+            // What the default feed would refuse or drop is reported now, while the loader is listening.
+            pipeline.stages().sample().sample(example, 0, state.record).forEach(pipeline::checkSize);
+            state.record.keep();
+        }
+        Name name = new Name(example.origin().id(), Objects.requireNonNull(item.dataset()));
+        if (corpus.add(name, example, pipeline.loadedKind().tokens(example))) {
+            state.record.altered("id_in_both_splits");
+        }
+    }
+
+    @Override
+    public void signal(Signal signal) {
+        if (signal instanceof Signal.Edit change) {
+            corpus.edit(change.edit(), change.offset());
+        } else if (signal instanceof Signal.Work) {
+            corpus.step();
+            state.hasWork |= versions.collect() || corpus.isEditing(Long.MAX_VALUE);
+        } else if (signal instanceof Signal.Flush flush && corpus.isEditing(flush.offset())) {
+            corpus.step();
+            if (corpus.isEditing(flush.offset())) {
+                return;
+            }
+        }
+        next.signal(signal);
+    }
+}

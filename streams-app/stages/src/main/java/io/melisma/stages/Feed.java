@@ -1,0 +1,101 @@
+package io.melisma.stages;
+
+import io.melisma.batch.BatchSettings;
+import io.melisma.batch.BlockBatches;
+import io.melisma.batch.Pool;
+import io.melisma.corpus.Recipe;
+import io.melisma.input.Effort;
+import io.melisma.pipeline.Example;
+import io.melisma.pipeline.Fingerprint;
+import io.melisma.pipeline.Piece;
+import io.melisma.pipeline.StageContext;
+import io.melisma.random.Draws;
+import io.melisma.records.Split;
+import io.melisma.status.FeedAnswer;
+import io.melisma.status.StatusJson;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** A pipeline as one feed's settings make it, and where its batches go. All partitions of a process share it. */
+public record Feed(String name, BatchPipeline<?> pipeline, Map<Split, FeedAnswer.Terms> terms) implements Recipe {
+    /** A hash of all settings that decide a feed's batches. */
+    public static String recipe(BatchPipeline<?> pipeline) {
+        BatchSettings batch = pipeline.common().batch();
+        return new Fingerprint()
+                .add("fingerprint", pipeline.fingerprint())
+                .add(
+                        "rows",
+                        new String(
+                                StatusJson.write(
+                                        new TreeMap<>(pipeline.loadedKind().rowSettings())),
+                                StandardCharsets.UTF_8))
+                .add(
+                        "batch",
+                        "%s %s %s"
+                                .formatted(
+                                        batch.rows().orElse(0), batch.tokens().orElse(0), batch.bytes()))
+                .add(
+                        "shuffle",
+                        "%s %s %s"
+                                .formatted(
+                                        pipeline.shuffle().rows() > 0,
+                                        batch.shuffleBytes(),
+                                        pipeline.common().seed()))
+                .add("epoch_rows", epochRows(pipeline).orElse(0L))
+                .finish();
+    }
+
+    public FeedAnswer.Terms terms(Split split) {
+        return Objects.requireNonNull(terms.get(split));
+    }
+
+    static Optional<Long> epochRows(BatchPipeline<?> pipeline) {
+        return pipeline.common().corpus().flatMap(CorpusSettings::epochRows);
+    }
+
+    @Override
+    public List<Piece> sample(Example example, int epoch) {
+        try (Effort effort = Effort.within(pipeline.common().limits().recordBytes())) {
+            List<Piece> pieces = pipeline.stages().sample().sample(example, epoch, new Uncounted(effort, pipeline));
+            pieces.forEach(pipeline::checkSize);
+            return pieces;
+        }
+    }
+
+    @Override
+    public BlockBatches arrange(List<Piece> pieces, Draws draws, long mostRows) {
+        return new BlockBatches(pieces, pipeline.loadedKind().layout(), pipeline.budget(), shuffle(), draws, mostRows);
+    }
+
+    @Override
+    public Pool.Shuffle shuffle() {
+        return pipeline.shuffle();
+    }
+
+    /** An example was counted when it was loaded, and is not counted again in each epoch. */
+    private record Uncounted(Effort effort, BatchPipeline<?> pipeline) implements StageContext {
+        @Override
+        public void dropped(String reason) {}
+
+        @Override
+        public void altered(String reason) {}
+
+        @Override
+        public void notes(String fate, long count) {}
+
+        @Override
+        public void tokens(int seen, int unknown) {}
+
+        @Override
+        public boolean fits(int[] extents) {
+            return pipeline.fits(extents);
+        }
+
+        @Override
+        public void endsWindow() {}
+    }
+}

@@ -1,0 +1,187 @@
+package io.melisma.stages;
+
+import io.melisma.corpus.Corpus;
+import io.melisma.corpus.FeedBook;
+import io.melisma.corpus.Versions;
+import io.melisma.error.Failure;
+import io.melisma.error.UsageFailure;
+import io.melisma.records.Split;
+import io.melisma.status.CorpusStatus;
+import io.melisma.status.FeedAnswer;
+import io.melisma.status.FeedRequest;
+import io.melisma.status.Snapshot;
+import io.melisma.status.StatusJson;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers readers' requests. It makes a batch only when one asks for it, so a feed that nobody reads makes nothing.
+ * Requests wait in memory alone, and a reader repeats those that a crash loses.
+ */
+final class FeedStage extends InnerStage<Void, FeedBatch> {
+    private static final long STATUS_EVERY_MS = 5_000;
+    private static final int MAX_WAITING = 10_000;
+
+    private final Feeding feeding;
+    private final Corpus corpus;
+    private final Versions versions;
+    private final FeedBook book;
+    private final FeedWork work;
+    private final Map<String, Feed> feeds = new HashMap<>();
+    private final Map<String, CorpusStatus.Progress> progress = new HashMap<>();
+    /** By id, the openings that wait for the input before them. */
+    private final Map<String, FeedRequest> waiting = new LinkedHashMap<>();
+
+    private @Nullable CorpusStatus published;
+    private long nextStatus;
+    private long[] reported = new long[3];
+
+    FeedStage(
+            ChainState state, Feeding feeding, Corpus corpus, Versions versions, FeedBook book, Stage<FeedBatch> next) {
+        super(state, next);
+        this.feeding = feeding;
+        this.corpus = corpus;
+        this.versions = versions;
+        this.book = book;
+        this.work = new FeedWork(versions, state.partition, next::accept, this::publish);
+        state.onClose = () -> {
+            feeds.values().forEach(feeding::release);
+            report(new long[3]);
+        };
+    }
+
+    @Override
+    public void accept(Void nothing) {
+        throw new IllegalStateException("a feed reads its examples from the corpus");
+    }
+
+    @Override
+    public void signal(Signal signal) {
+        if (signal instanceof Signal.Ask ask) {
+            answer(ask.request());
+        } else if (signal instanceof Signal.Work) {
+            List.copyOf(waiting.values()).stream().filter(this::canBegin).forEach(this::answer);
+            state.hasWork |= work.step(state.now);
+        } else if (signal instanceof Signal.Edit change && change.edit().now()) {
+            book.closeAll();
+            versions.forgetThePast();
+            work.forget(feed -> true);
+        } else if (signal instanceof Signal.Flush) {
+            publishStatus();
+        } else if (signal instanceof Signal.Tick tick) {
+            tick.caughtUp().ifPresent(known -> state.nextOffset = Math.max(state.nextOffset, known.committed()));
+            if (state.now >= nextStatus) {
+                book.closeIdle(state.now);
+                publishStatus();
+            }
+        }
+        next.signal(signal);
+    }
+
+    private void answer(FeedRequest request) {
+        waiting.remove(request.id());
+        try {
+            switch (request.action()) {
+                case DEFINE -> publish(answer(request, null, feed(request).terms(request.wantedSplit()), null, null));
+                case OPEN -> open(request);
+                case WANT -> want(request);
+                case CLOSE -> book.close(request);
+                case DELETE -> delete(request);
+            }
+        } catch (Failure refusal) {
+            state.observer.refused(refusal.kind());
+            publish(answer(
+                    request,
+                    new FeedAnswer.Problem(refusal.kind(), String.valueOf(refusal.getMessage())),
+                    null,
+                    null,
+                    null));
+        }
+    }
+
+    private void open(FeedRequest request) {
+        Feed feed = feed(request);
+        Optional<Snapshot> fixed = Optional.ofNullable(request.snapshot()).or(() -> book.begun(request));
+        if ((fixed.isEmpty() || request.snapshot() != null) && !canBegin(request)) {
+            if (waiting.size() < MAX_WAITING) {
+                waiting.put(request.id(), request);
+            }
+            return;
+        }
+        Snapshot snapshot = fixed.map(versions::require).orElseGet(versions::snapshot);
+        book.open(request, snapshot, state.now);
+        FeedAnswer.Plan plan = work.plan(feed, request, snapshot, state.now).orElse(null);
+        publish(answer(request, null, feed.terms(request.wantedSplit()), snapshot, plan));
+    }
+
+    private boolean canBegin(FeedRequest request) {
+        return state.nextOffset >= request.after() && !corpus.isEditing(Long.MAX_VALUE);
+    }
+
+    private void want(FeedRequest request) {
+        if (!book.names().contains(request.feed())) {
+            throw new UsageFailure("The feed %s has been deleted.".formatted(request.feed()));
+        }
+        work.want(feed(request), request, versions.require(Objects.requireNonNull(request.snapshot())), state.now);
+        book.touch(request, state.now);
+        if (request.wantedSplit() == Split.TRAIN && !request.early()) {
+            progress.put(
+                    request.feed(), new CorpusStatus.Progress(request.epoch(), request.position(), request.lead()));
+        }
+    }
+
+    private void delete(FeedRequest request) {
+        book.delete(request.feed());
+        progress.remove(request.feed());
+        work.forget(feed -> feed.name().equals(request.feed()));
+        Optional.ofNullable(feeds.remove(request.feed())).ifPresent(feeding::release);
+        publishStatus();
+        publish(answer(request, null, null, null, null));
+    }
+
+    private Feed feed(FeedRequest request) {
+        Map<String, String> settings = book.settings(request);
+        if (!book.names().contains(request.feed())) {
+            feeds.put(request.feed(), feeding.acquire(request.feed(), settings));
+            book.define(request.feed(), settings);
+            publishStatus();
+        }
+        return feeds.computeIfAbsent(request.feed(), name -> feeding.acquire(name, settings));
+    }
+
+    private FeedAnswer answer(
+            FeedRequest request,
+            FeedAnswer.@Nullable Problem problem,
+            FeedAnswer.@Nullable Terms terms,
+            @Nullable Snapshot snapshot,
+            FeedAnswer.@Nullable Plan plan) {
+        return new FeedAnswer(
+                StatusJson.VERSION, request.id(), request.feed(), state.partition, problem, terms, snapshot, plan);
+    }
+
+    private void publish(FeedAnswer answer) {
+        feeding.publish(answer.key(), answer);
+    }
+
+    private void publishStatus() {
+        nextStatus = state.now + STATUS_EVERY_MS;
+        CorpusStatus status = versions.status(state.partition, book.describe(progress));
+        if (!status.equals(published)) {
+            published = status;
+            feeding.publish(status.key(), status);
+            Snapshot.Size size =
+                    versions.snapshot().sizes().values().stream().reduce(Snapshot.Size.NONE, Snapshot.Size::plus);
+            report(new long[] {size.examples(), size.tokens(), status.oldVersions()});
+        }
+    }
+
+    private void report(long[] held) {
+        state.observer.holds(held[0] - reported[0], held[1] - reported[1], held[2] - reported[2]);
+        reported = held;
+    }
+}

@@ -1,0 +1,199 @@
+package io.melisma.stages;
+
+import io.melisma.batch.Collated;
+import io.melisma.corpus.EpochPlan;
+import io.melisma.corpus.Versions;
+import io.melisma.error.Failure;
+import io.melisma.error.UsageFailure;
+import io.melisma.pipeline.Fingerprint;
+import io.melisma.records.Split;
+import io.melisma.status.FeedAnswer;
+import io.melisma.status.FeedRequest;
+import io.melisma.status.Snapshot;
+import io.melisma.status.StatusJson;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * One partition's wanted batches, and the plans and blocks that they are made from. Plans take turns, so that no job
+ * holds up another. All of it is in memory, and can be made again.
+ */
+final class FeedWork {
+    private static final int MAX_PLANS = 64;
+    private static final int MAX_WANTED = 1 << 17;
+    private static final int BLOCKS_KEPT = 3;
+    private static final long STEP_BYTES = 2_000_000;
+    /** How long after a plan's latest request it is still worked on, and its blocks are kept. */
+    private static final long ACTIVE_MS = 120_000;
+
+    private final Versions versions;
+    private final int partition;
+    private final Consumer<FeedBatch> batches;
+    private final Consumer<FeedAnswer> answers;
+    /** By id; the first has waited longest for its turn. */
+    private final Map<String, Run> runs = new LinkedHashMap<>();
+    /** The first is the least recently used. */
+    private final Map<BlockKey, EpochPlan.Made> blocks = new LinkedHashMap<>(16, 0.75f, true);
+
+    private record BlockKey(Run run, int number) {}
+
+    private record Wanted(long number, int outputPartition) {}
+
+    private static final class Run {
+        final String id;
+        final Feed feed;
+        final EpochPlan plan;
+        final NavigableSet<Wanted> wanted =
+                new TreeSet<>(Comparator.comparingLong(Wanted::number).thenComparingInt(Wanted::outputPartition));
+        Snapshot snapshot;
+        long asked;
+
+        Run(String id, Feed feed, EpochPlan plan, Snapshot snapshot) {
+            this.id = id;
+            this.feed = feed;
+            this.plan = plan;
+            this.snapshot = snapshot;
+        }
+
+        boolean canServe() {
+            return !wanted.isEmpty() && wanted.first().number() < plan.batches();
+        }
+    }
+
+    FeedWork(Versions versions, int partition, Consumer<FeedBatch> batches, Consumer<FeedAnswer> answers) {
+        this.versions = versions;
+        this.partition = partition;
+        this.batches = batches;
+        this.answers = answers;
+    }
+
+    /** Starts to plan an epoch, or tells how far that has come. Empty while {@code epoch_rows} lacks the weights. */
+    Optional<FeedAnswer.Plan> plan(Feed feed, FeedRequest request, Snapshot snapshot, long now) {
+        return run(feed, request, snapshot, now).map(run -> run.plan.describe(run.id));
+    }
+
+    void want(Feed feed, FeedRequest request, Snapshot snapshot, long now) {
+        Run run = run(feed, request, snapshot, now)
+                .orElseThrow(() -> new UsageFailure("A feed with epoch_rows needs the weights of all partitions."));
+        int partitions = feed.terms(request.wantedSplit()).partitions();
+        request.batches().stream()
+                .limit(Math.max(0, MAX_WANTED - run.wanted.size()))
+                .forEach(pair -> run.wanted.add(new Wanted(pair.get(0), (int) (pair.get(1) % partitions))));
+    }
+
+    void forget(Predicate<Feed> which) {
+        runs.values().removeIf(run -> which.test(run.feed));
+        blocks.keySet().removeIf(key -> which.test(key.run().feed));
+    }
+
+    /** Makes a few batches or plans one block, and returns whether it found anything to do. */
+    boolean step(long now) {
+        blocks.keySet().removeIf(key -> now - key.run().asked > ACTIVE_MS);
+        Run run = runs.values().stream()
+                .filter(each -> each.canServe() || (!each.plan.isComplete() && now - each.asked <= ACTIVE_MS))
+                .findFirst()
+                .orElse(null);
+        if (run == null) {
+            return false;
+        }
+        runs.put(run.id, runs.remove(run.id));
+        try {
+            long version = versions.require(run.snapshot).version();
+            if (run.canServe()) {
+                serve(run, version);
+            } else {
+                extend(run, version);
+            }
+        } catch (Failure gone) {
+            if (!gone.kind().equals(FeedAnswer.Problem.CORPUS_CHANGED)) {
+                throw gone;
+            }
+            // Its reader hears of this when it asks again.
+            drop(run);
+        }
+        return true;
+    }
+
+    private Optional<Run> run(Feed feed, FeedRequest request, Snapshot snapshot, long now) {
+        Split split = request.wantedSplit();
+        int epoch = split == Split.TRAIN ? request.epoch() : 0;
+        Optional<Long> rows = Feed.epochRows(feed.pipeline()).filter(any -> split == Split.TRAIN);
+        List<Long> weights = Objects.requireNonNullElse(request.weights(), List.of());
+        if (rows.isPresent() && weights.size() <= partition) {
+            return Optional.empty();
+        }
+        OptionalLong quota = rows.stream()
+                .mapToLong(all -> EpochPlan.share(all, weights, partition))
+                .findFirst();
+        String id = new Fingerprint()
+                .add(feed.name(), feed.terms(split).recipe())
+                .add(split.label(), epoch)
+                .add(snapshot.digest(), quota.orElse(-1))
+                .add("partition", partition)
+                .finish();
+        Run run = runs.computeIfAbsent(
+                id,
+                any -> new Run(
+                        id,
+                        feed,
+                        new EpochPlan(versions, feed, snapshot.size(split), split, epoch, partition, quota),
+                        snapshot));
+        run.snapshot = snapshot;
+        run.asked = now;
+        if (runs.size() > MAX_PLANS) {
+            drop(Collections.min(runs.values(), Comparator.comparingLong(each -> each.asked)));
+        }
+        return Optional.of(run);
+    }
+
+    private void serve(Run run, long version) {
+        for (long bytes = 0; bytes < STEP_BYTES && run.canServe(); ) {
+            Wanted next = Objects.requireNonNull(run.wanted.pollFirst());
+            BlockKey key = new BlockKey(run, run.plan.blockOf(next.number()));
+            EpochPlan.Made block = blocks.get(key);
+            if (block == null) {
+                block = run.plan.make(version, key.number());
+                keep(key, block);
+            }
+            Collated batch = block.batches().make((int) (next.number() - block.firstBatch()));
+            bytes += batch.batch().tensors().values().stream()
+                    .mapToLong(tensor -> tensor.data().capacity())
+                    .sum();
+            batches.accept(new FeedBatch(run.feed, run.id, next.number(), next.outputPartition(), batch));
+        }
+    }
+
+    /** Only an epoch's first block is kept from planning, since later ones would push out those that are being read. */
+    private void extend(Run run, long version) {
+        run.plan
+                .extend(version)
+                .filter(block -> block.number() == 0)
+                .ifPresent(block -> keep(new BlockKey(run, 0), block));
+        answers.accept(new FeedAnswer(
+                StatusJson.VERSION, null, run.feed.name(), partition, null, null, null, run.plan.describe(run.id)));
+    }
+
+    private void keep(BlockKey key, EpochPlan.Made block) {
+        blocks.put(key, block);
+        long room = BLOCKS_KEPT * key.run().feed.shuffle().bytes();
+        while (blocks.size() > 1
+                && blocks.values().stream().mapToLong(EpochPlan.Made::bytes).sum() > room) {
+            blocks.remove(blocks.keySet().iterator().next());
+        }
+    }
+
+    private void drop(Run run) {
+        runs.remove(run.id);
+        blocks.keySet().removeIf(key -> key.run().equals(run));
+    }
+}
