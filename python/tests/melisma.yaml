@@ -9,6 +9,22 @@ http:
   port: 0
 
 pipelines:
+  fed:
+    kind: lyrics
+    corpus: {ahead: 4MB}
+    tokenizer: {hashed: 60000}
+    window: 4
+    batch: {rows: 32, shuffle_bytes: 4kB}
+    topics: {partitions: 2}
+  changing:
+    kind: lyrics
+    corpus: true
+    validation: 0
+    tokenizer: {hashed: 999}
+    window: 1
+    batch: {rows: 1}
+    topics: {partitions: 2}
+
   songs:
     kind: lyrics
     tokenizer: &songs {file: songs.tokenizer.json, oov_token: <unk>}

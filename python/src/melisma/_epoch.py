@@ -125,9 +125,14 @@ class Epoch:
         self._open()
         self._want(batch for batch in self.asked if self._link.expected[batch.key] is None)
 
+    def report(self) -> None:
+        """Tells every partition how far the job has come, which also keeps the epoch open."""
+        for partition in range(len(self.snapshots)):
+            self._send(partition, {"action": "want", **self._progress()})
+
     def close(self) -> None:
         for partition in range(len(self.snapshots)):
-            self._link.send(partition, {**self._request, "action": "close"})
+            self._link.send(partition, {**self._request, "action": "close", "position": self.ordered})
 
     def _learn(self, partition: int, answer: Json) -> None:
         self.snapshots[partition], self.terms = answer["snapshot"], answer["terms"]
@@ -168,9 +173,10 @@ class Epoch:
             pairs[batch.partition].append([batch.number, batch.position % self.terms["partitions"]])
         for partition, wanted in pairs.items():
             self._link.listen(self.terms["topic"], {output for _, output in wanted})
-            position = self.asked[0].position
-            progress = {"position": position, "lead": self.asked[-1].position + 1 - position}
-            self._send(partition, {"action": "want", "batches": wanted, **progress})
+            self._send(partition, {"action": "want", "batches": wanted, **self._progress()})
+
+    def _progress(self) -> Json:
+        return {"position": self.asked[0].position, "lead": self.asked[-1].position + 1 - self.asked[0].position}
 
     def _send(self, partition: int, request: Json) -> None:
         known = {"snapshot": self.snapshots[partition], "weights": self._weights or None}

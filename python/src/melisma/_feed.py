@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import time
 import uuid
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -19,6 +20,7 @@ from melisma._resume import Resume
 from melisma._status import Json, require_same
 
 _STATE_VERSION = 3
+_REPORT_SECONDS = 5.0
 # In the memory that a loader's workers share: the epoch to read, and the last one that was read whole.
 _EPOCH, _FINISHED = 0, 1
 
@@ -210,6 +212,7 @@ class Feed:
     ) -> Iterator[Batch]:
         decoder, window, what = Decoder(self._registry), epoch.window(), f"a batch of {self._name()}"
         following: Epoch | None = None
+        reported = time.monotonic()
         epoch.ask(window)
         for key in link.expected.keys() - {batch.key for batch in epoch.asked}:
             del link.expected[key]
@@ -222,6 +225,9 @@ class Feed:
             link.wait(has_next, epoch.ask_again, what)
             if not epoch.asked:
                 return
+            if time.monotonic() - reported > _REPORT_SECONDS and self._is_first():
+                epoch.report()
+                reported = time.monotonic()
             if epoch.is_ordered and self._split == "train":
                 if following is None:
                     following = Epoch(link, *ahead)

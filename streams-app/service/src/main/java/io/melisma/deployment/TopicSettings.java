@@ -26,7 +26,11 @@ public record TopicSettings(
 
     static TopicSettings read(Section section, String prefix, List<Topic> topics) {
         section.allow(Stream.concat(
-                        topics.stream().map(Topic::label),
+                        Stream.concat(
+                                        topics.stream(),
+                                        Stream.of(Topic.REQUESTS).filter(any -> topics.contains(Topic.TRAIN)))
+                                .distinct()
+                                .map(Topic::label),
                         Stream.of("partitions", "replication", "retention", "create"))
                 .toArray(String[]::new));
         Map<Topic, String> names = new EnumMap<>(Topic.class);

@@ -6,6 +6,7 @@ import io.melisma.pipeline.StampedBatch;
 import io.melisma.stages.Feed;
 import io.melisma.stages.FeedBatch;
 import io.melisma.stages.Feeding;
+import io.melisma.status.FeedAnswer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
@@ -30,6 +31,7 @@ final class TaskFeeding implements Feeding {
     private final Forwarder forwarder;
     private final Store store;
     private boolean sent;
+    private boolean awaited;
     private long committedAt = System.nanoTime();
 
     TaskFeeding(Wiring wiring, ProcessorContext<Object, Object> context, Forwarder forwarder, Store store) {
@@ -47,9 +49,10 @@ final class TaskFeeding implements Feeding {
         while (more && System.nanoTime() - start < TURN_NANOS) {
             more = step.getAsBoolean();
         }
-        if (sent && (!more || System.nanoTime() - committedAt > COMMIT_NANOS)) {
+        if (sent && (!more || awaited || System.nanoTime() - committedAt > COMMIT_NANOS)) {
             context.commit();
             sent = false;
+            awaited = false;
             committedAt = System.nanoTime();
         }
     }
@@ -92,6 +95,7 @@ final class TaskFeeding implements Feeding {
     @Override
     public void publish(String key, Object status) {
         forwarder.publish(key, status);
+        awaited |= status instanceof FeedAnswer answer && answer.id() != null;
         sent = true;
     }
 }

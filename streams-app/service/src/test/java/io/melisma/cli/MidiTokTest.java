@@ -36,7 +36,7 @@ class MidiTokTest {
 
     @Test
     void decodePlaysTrainedIdsAndNamesOneThatIsUnknown() throws Exception {
-        writeTrained();
+        writeTrained(folder);
         Path settings = settings("encode_ids: true");
 
         assertThat(played("[7, 8, 4]", settings)).containsExactly(60, 61, 61, 62);
@@ -47,7 +47,7 @@ class MidiTokTest {
 
     @Test
     void exportHasALineForEachIdThatTheRowsHold() throws IOException {
-        writeTrained();
+        writeTrained(folder);
 
         assertThat(exported("encode_ids: false"))
                 .containsExactly("PAD_None", "Bar_None", "Pitch_60", "Pitch_61", "Pitch_62");
@@ -66,7 +66,7 @@ class MidiTokTest {
 
     @Test
     void rowsAreHeardInTheirNewKeys() throws Exception {
-        writeTrained();
+        writeTrained(folder);
         String keys = "encode_ids: true, transpose: {variants: all}, topics: {partitions: 1}";
         try (Sandbox box = new Sandbox(folder, PIPELINE.formatted(keys))) {
             Path tune = box.write("tune.json", "{\"ids\": [7, 3], \"ids_encoded\": true}");
@@ -81,7 +81,7 @@ class MidiTokTest {
         }
     }
 
-    private void writeTrained() throws IOException {
+    static void writeTrained(Path folder) throws IOException {
         String model = """
                 {"added_tokens": [{"id": 0}], "model": {"type": "BPE",
                  "vocab": {"p": 0, "b": 1, "c": 2, "d": 3, "f": 4, "▁": 5, "▁b": 6, "▁bc": 7, "dd": 8},

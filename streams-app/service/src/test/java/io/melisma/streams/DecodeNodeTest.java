@@ -53,7 +53,8 @@ class DecodeNodeTest {
                                     partition -> Optional.empty(),
                                     new InputCursor.Log(1, partition -> 0),
                                     null,
-                                    new Metrics().observer(pipeline.name())),
+                                    new Metrics().observer(pipeline.name()),
+                                    Optional.empty()),
                             tasks)
                     .init(context);
             new StageNode(StageName.SERIALIZE, tasks).init(context);

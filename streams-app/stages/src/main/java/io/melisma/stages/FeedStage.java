@@ -90,7 +90,10 @@ final class FeedStage extends InnerStage<Void, FeedBatch> {
                 case DEFINE -> publish(answer(request, null, feed(request).terms(request.wantedSplit()), null, null));
                 case OPEN -> open(request);
                 case WANT -> want(request);
-                case CLOSE -> book.close(request);
+                case CLOSE -> {
+                    book.close(request);
+                    note(request);
+                }
                 case DELETE -> delete(request);
             }
         } catch (Failure refusal) {
@@ -129,7 +132,13 @@ final class FeedStage extends InnerStage<Void, FeedBatch> {
         }
         work.want(feed(request), request, versions.require(Objects.requireNonNull(request.snapshot())), state.now);
         book.touch(request, state.now);
-        if (request.wantedSplit() == Split.TRAIN && !request.early()) {
+        note(request);
+    }
+
+    private void note(FeedRequest request) {
+        if (request.wantedSplit() == Split.TRAIN
+                && !request.early()
+                && book.names().contains(request.feed())) {
             progress.put(
                     request.feed(), new CorpusStatus.Progress(request.epoch(), request.position(), request.lead()));
         }
