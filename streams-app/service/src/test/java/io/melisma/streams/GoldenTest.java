@@ -55,7 +55,7 @@ class GoldenTest {
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"songs", "news", "bank", "tunes", "parsed"})
+    @ValueSource(strings = {"songs", "news", "bank", "tunes", "kept", "parsed"})
     void aTopologyKeepsItsNames(String name) throws IOException {
         PipelineSettings settings = pipeline(name);
         Map<Topic, Wiring.Sink> sinks = new EnumMap<>(Topic.class);
