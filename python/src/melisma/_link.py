@@ -47,6 +47,8 @@ class Link:
         self._refusals: list[KafkaError] = []
         self._assigned: set[tuple[str, int]] = set()
         self._consumer = address.cluster.consumer("read_committed")
+        # On the other's connection, each question would wait behind a fetch.
+        self._offsets = address.cluster.consumer("read_committed")
         # A producer would warn of each property that is for consumers only.
         self._producer = Producer({**address.cluster.settings, "logger": logger, "log_level": 3, "linger.ms": 0})
         self.listen(address.status_topic, [0])
@@ -127,6 +129,7 @@ class Link:
         if not self.inherited:
             self.flush()
             self._consumer.close()
+            self._offsets.close()
 
     def _handle(self, message: Message, error: KafkaError) -> None:
         if error.code() in OUT_OF_RANGE:
@@ -143,7 +146,7 @@ class Link:
         """The first offset, and the end of what is committed."""
         while True:
             try:
-                first, end = self._consumer.get_watermark_offsets(TopicPartition(topic, partition), 2)
+                first, end = self._offsets.get_watermark_offsets(TopicPartition(topic, partition), 2)
                 return first, end
             except KafkaException:
                 # This waits out a short outage, and names the cause of a long one.

@@ -48,6 +48,6 @@ public final class Feed {
             return new SentenceInput(id, pair.index(), pair.src(), pair.tgt(), pair.last(), pair.tags());
         }
         TuneInput tune = (TuneInput) input;
-        return new TuneInput(id, tune.ids(), tune.columns(), null, false, false, tune.tags());
+        return new TuneInput(id, tune.ids(), tune.columns(), null, false, false, false, tune.tags());
     }
 }

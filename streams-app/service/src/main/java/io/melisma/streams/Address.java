@@ -1,7 +1,16 @@
 package io.melisma.streams;
 
+import org.apache.kafka.streams.processor.TopicNameExtractor;
+import org.apache.kafka.streams.processor.RecordContext;
+
 import org.jspecify.annotations.Nullable;
 
 /** A record's key, for a sink whose topic and partition are chosen record by record. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Address(String topic, int partition, byte @Nullable [] key) {}
+record Address(String topic, int partition, byte @Nullable [] key) {
+/** Unlike a lambda, it has the same name in every description of a topology. */
+record Topics() implements TopicNameExtractor<Address, byte[]> {
+@Override public String extract(Address address, byte[] value, RecordContext context) { return address.topic(); }
+
+@Override public String toString() { return "by address"; }
+} }

@@ -155,7 +155,7 @@ public final class PipelineTopology {
     private static void addAddressedSink(Topology topology, String name, String parent) {
         topology.<Address, byte[]>addSink(
                 name,
-                (address, value, context) -> address.topic(),
+                new Address.Topics(),
                 (topic, address) -> address.key(),
                 new ByteArraySerializer(),
                 (topic, address, value, partitions) -> Optional.of(Set.of(address.partition())),

@@ -1,0 +1,139 @@
+"""A corpus and its feeds: how well they shuffle, how fast they are, and what they take of memory and disk."""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bench.pipeline import KINDS, Pipeline
+from bench.result import Benchmark, Result
+from bench.workspace import Process, Workspace
+from melisma import TensorStream
+
+_HEAP = "-Xmx512m"
+_SPEED_SECONDS = 40
+_SHUFFLE_EPOCHS = 20
+# The pooled bytes of the songs, and of the tunes, are about ten times these.
+_TENTH = {"lyrics": "240kB", "music": "60kB"}
+_SPEED_RECORDS = {"lyrics": 100_000, "music": 20_000, "sentences": 1_000_000}
+_SCALE_RECORDS = 130_000
+
+
+@contextlib.contextmanager
+def _corpus(workspace: Workspace, kind: str, records: int, **settings: Any) -> Iterator[tuple[Pipeline, Process]]:
+    """With no `records`, it holds the kind's files once."""
+    with Pipeline(workspace, kind, **{"corpus": True, **settings}) as pipeline:
+        if records:
+            pipeline.feed(workspace.scaled(records)).wait()
+        else:
+            pipeline.command("produce", pipeline.name, *pipeline.kind.files).wait()
+        process = pipeline.run(_HEAP)
+        pipeline.command("flush", pipeline.name, "--timeout", "10m").wait()
+        yield pipeline, process
+        process.stop()
+
+
+def _stream(workspace: Workspace, pipeline: Pipeline, **options: Any) -> TensorStream:
+    return TensorStream.from_config(workspace.folder / pipeline.settings, pipeline.name, **options)
+
+
+def _megabytes(workspace: Workspace, topic: str) -> float:
+    size = 0
+    for file in workspace.folder.glob(f"broker/**/{topic}-*/*.log"):
+        with contextlib.suppress(FileNotFoundError):
+            size += file.stat().st_size
+    return size / 1e6
+
+
+def _mixing(origins: Any, ends: list[int]) -> tuple[float, float]:
+    """The mean number of origins in a batch, and the mean share of the epoch from an origin's first row to its last."""
+    distinct = np.mean([len(set(batch)) for batch in np.split(origins, ends[:-1])])
+    _, first = np.unique(origins, return_index=True)
+    _, from_end = np.unique(origins[::-1], return_index=True)
+    return float(distinct), float(np.mean(len(origins) - from_end - first)) / len(origins)
+
+
+def _shuffle(name: str, kind: str, batch: dict[str, str], workspace: Workspace) -> Iterator[Result]:
+    figures = []
+    with _corpus(workspace, kind, 0, batch=batch, topics={"partitions": 1}) as (pipeline, _):
+        stream = _stream(workspace, pipeline)
+        for epoch in range(_SHUFFLE_EPOCHS):
+            # In one partition, an origin's offset is its place in the file.
+            batches = [[each.origins[row].offset for row in each["origin"]] for each in _epoch(stream, epoch)]
+            origins, ends = np.concatenate(batches), list(itertools.accumulate(map(len, batches)))
+            uniform = np.random.default_rng(epoch).permutation(origins)
+            order = np.corrcoef(origins, np.arange(len(origins)))[0, 1]
+            figures.append([*_mixing(origins, ends), *_mixing(uniform, ends), order])
+    distinct, spread, uniform_distinct, uniform_spread, order = np.mean(figures, 0)
+    yield Result(f"{name}-origins", "in a batch, beside uniform", distinct, uniform_distinct)
+    yield Result(f"{name}-spread", "of the epoch, beside uniform", spread, uniform_spread)
+    yield Result(f"{name}-order", "correlation with the file", abs(order))
+
+
+def _speed(kind: str, workspace: Workspace) -> Iterator[Result]:
+    """Whole epochs, one after another. The second half of the time counts."""
+    seconds = 1 if workspace.quick else _SPEED_SECONDS
+    with _corpus(workspace, kind, _SPEED_RECORDS[kind]) as (pipeline, _):
+        stream, began, rows, disk = _stream(workspace, pipeline), time.monotonic(), 0, 0.0
+        batches = (batch for epoch in itertools.count() for batch in _epoch(stream, epoch))
+        for number, batch in enumerate(batches):
+            if (spent := time.monotonic() - began) > seconds and rows:
+                break
+            rows += batch.rows if spent > seconds / 2 else 0
+            if number % 2000 == 0:
+                disk = max(disk, _megabytes(workspace, f"{pipeline.group}.train"))
+    yield Result(f"feed-{kind}", "rows/s", rows / (spent - seconds / 2))
+    yield Result(f"feed-{kind}-disk", "MB at most", disk)
+
+
+def _epoch(stream: TensorStream, epoch: int) -> TensorStream:
+    stream.set_epoch(epoch)
+    return stream
+
+
+def _boundaries(workspace: Workspace) -> Iterator[Result]:
+    """A hundred epochs of the songs, with a small `ahead`."""
+    with _corpus(workspace, "lyrics", 0, corpus={"ahead": "16MB"}) as (pipeline, _):
+        stream, waits, disk = _stream(workspace, pipeline), [], 0.0
+        for epoch in range(3 if workspace.quick else 100):
+            began = time.monotonic()
+            times = [time.monotonic() for _ in _epoch(stream, epoch)]
+            waits.append(times[0] - began)
+            disk = max(disk, _megabytes(workspace, f"{pipeline.group}.train"))
+    yield Result("feed-epochs-wait", "s for an epoch's first batch", float(np.median(waits)))
+    yield Result("feed-epochs-disk", "MB at most, beside ahead", disk, 16)
+
+
+def _scale(workspace: Workspace) -> Iterator[Result]:
+    with _corpus(workspace, "music", _SCALE_RECORDS) as (pipeline, process):
+        ids = pipeline.metric("melisma_corpus_tokens") * 8
+        began, first, disk = time.monotonic(), 0.0, 0.0
+        for number, _ in enumerate(_stream(workspace, pipeline)):
+            first = first or time.monotonic() - began
+            if number % 100 == 0:
+                disk = max(disk, _megabytes(workspace, f"{pipeline.group}.train"))
+        epoch, began = time.monotonic() - began, time.monotonic()
+        len(_stream(workspace, pipeline, epoch=7))
+        counting = time.monotonic() - began
+    yield Result("feed-scale-ids", "MB", ids / 1e6)
+    yield Result("feed-scale-first", "s for the first batch", first)
+    yield Result("feed-scale-epoch", "s for an epoch", epoch)
+    yield Result("feed-scale-len", "s for len()", counting)
+    yield Result("feed-scale-disk", "MB of the feed at most", disk)
+    yield Result("feed-scale-memory", "MB resident at most", process.peak_megabytes)
+
+
+ON_REQUEST: dict[str, Benchmark] = {
+    **{
+        f"shuffle-{kind}{suffix}": partial(_shuffle, f"shuffle-{kind}{suffix}", kind, batch)
+        for kind, tenth in _TENTH.items()
+        for suffix, batch in {"": {}, "-tenth": {"shuffle_bytes": tenth}}.items()
+    },
+    **{f"feed-{kind}": partial(_speed, kind) for kind in KINDS if kind in _SPEED_RECORDS},
+    "feed-epochs": _boundaries,
+    "feed-scale": _scale,
+}
