@@ -7,6 +7,7 @@ import pytest
 from confluent_kafka import Consumer, TopicPartition
 from confluent_kafka.admin import AdminClient
 from torch.utils.data import DataLoader
+from torchdata.stateful_dataloader import StatefulDataLoader
 
 from cluster import wait_until
 from melisma import CorpusChanged, Producer, SettingsError, StreamError, TensorStream
@@ -69,6 +70,18 @@ def test_workers_that_stay_follow_set_epoch(fed, second):
     stream.set_epoch(2)
 
     assert spelled(loader) == second != first
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_loaders_state_from_the_end_of_an_epoch_does_not_repeat_it(fed, second, workers):
+    loader = StatefulDataLoader(fed(epoch=1), batch_size=None, num_workers=workers)
+    list(loader)
+    stream = fed()
+    resumed = StatefulDataLoader(stream, batch_size=None, num_workers=workers)
+    resumed.load_state_dict(loader.state_dict())
+    stream.set_epoch(2)
+
+    assert spelled(resumed) == second
 
 
 def test_batches_that_were_deleted_are_made_again(cluster, fed, second):
@@ -145,3 +158,9 @@ def test_an_epoch_keeps_its_corpus_and_the_next_sees_the_changes(cluster):
         list(resumed(first.state))
     load(d="1 2")
     assert spelled(resumed(later[0].state)) == spelled(later[1:])
+
+    # A pass that is cut short does not hold the next one to its corpus.
+    assert len(stream) == 8
+    next(iter(stream))
+    load(e="1 2")
+    assert len(stream) == len(list(stream)) == 9

@@ -101,7 +101,7 @@ class Epoch:
         if plan is None or (known is None and not own):
             return own
         if known is not None and known["id"] != plan["id"]:
-            if own:
+            if own and not self._request["early"]:
                 raise PipelineChanged("The pipeline's settings changed during this epoch. Start the epoch again.")
             return False
         further = known is None or (not known["complete"] and plan["batches"] >= known["batches"] and plan != known)
@@ -130,9 +130,11 @@ class Epoch:
         for partition in range(len(self.snapshots)):
             self._send(partition, {"action": "want", **self._progress()})
 
-    def close(self) -> None:
+    def close(self, *, whole: bool = True) -> None:
+        """The old versions of an epoch that was not read whole are kept, for a checkpoint."""
+        action = "close" if whole else "leave"
         for partition in range(len(self.snapshots)):
-            self._link.send(partition, {**self._request, "action": "close", "position": self.ordered})
+            self._link.send(partition, {**self._request, "action": action, "position": self.ordered})
 
     def _learn(self, partition: int, answer: Json) -> None:
         self.snapshots[partition], self.terms = answer["snapshot"], answer["terms"]

@@ -21,8 +21,9 @@ from melisma._status import Json, require_same
 
 _STATE_VERSION = 3
 _REPORT_SECONDS = 5.0
-# In the memory that a loader's workers share: the epoch to read, and the last one that was read whole.
-_EPOCH, _FINISHED = 0, 1
+# In the memory that a loader's workers share: the epoch to read, the last one that was read whole, how many passes
+# have ended, and whether `set_epoch` has been called since the last of them.
+_EPOCH, _FINISHED, _PASSES, _CHOSEN = range(4)
 
 
 class Feed:
@@ -35,6 +36,7 @@ class Feed:
         manifest: Json,
         split: str,
         settings: Mapping[str, Any] | None,
+        epoch: int,
         place: tuple[int, int],
         *,
         drop_remainder: bool,
@@ -46,23 +48,27 @@ class Feed:
         self._rank, self._world_size = place
         self._drop_remainder = drop_remainder
         self._request = {"split": split, "rank": self._rank, "settings": _flat(settings), **_job(*place)}
-        self._shared = _torch.shared(np.array([0, -1]))
+        self._shared = _torch.shared(np.array([epoch, -1, 0, 0]))
         self._resume = Resume(10 * address.partitions, endless=False)
         self._link: Link | None = None
         # The first batch of the next step. In a loader's worker that is its own next step, and `_layout` says so.
         self._position = 0
         self._layout: list[int] | None = None
-        self._size: int | None = None
+        self._size: tuple[int, int] | None = None
+        self._begun_in_pass = 0
+        self._recipe: str | None = None
         # The snapshots and the recipe, once the epoch has begun.
         self._begun: Json = {}
         if address.feed != "default" or settings:
-            self.manifest = self._define()["manifest"]
+            terms = self._define()
+            self.manifest, self._recipe = terms["manifest"], terms["recipe"]
 
     @property
     def epoch(self) -> int:
         return int(self._shared[_EPOCH])
 
     def set_epoch(self, epoch: int) -> None:
+        self._shared[_CHOSEN] = True
         if epoch != self.epoch:
             self._shared[_EPOCH] = epoch
             self._position, self._layout, self._size, self._begun = 0, None, None, {}
@@ -85,12 +91,16 @@ class Feed:
 
     def size(self) -> int:
         """The batches of all ranks."""
-        if self._size is None:
+        passes = int(self._shared[_PASSES])
+        if self._size is None or self._size[0] != passes:
+            snapshots = self._begun.get("snapshots") if self._begun_in_pass == passes else None
             with contextlib.closing(Link(self._address)) as link:
-                epoch = self._begin(link, Share(0, 1, 0), {})
+                epoch = self._begin(link, Share(0, 1, 0), {}, snapshots)
                 link.wait(lambda: epoch.size is not None, epoch.ask_again, f"the length of {self._name()}")
-            self._size = self._require_rows(epoch)
-        return self._size
+                if not epoch.size:
+                    epoch.close()
+            self._size = passes, self._require_rows(epoch)
+        return self._size[1]
 
     @property
     def began(self) -> int:
@@ -113,6 +123,9 @@ class Feed:
         if state["snapshots"] and len(state["snapshots"]) != self._address.partitions:
             raise PipelineChanged("The number of partitions has changed, and with it the order. Start the epoch again.")
         _torch.require_layout(state, self._world_size)
+        if self._shared[_CHOSEN] and self.epoch > state["epoch"]:
+            # A loader may load its state only as its pass begins, after the next epoch has been chosen.
+            return
         self._shared[_EPOCH], self._size = state["epoch"], None
         self._go_to(state)
         self._resume.put(self.state_dict())
@@ -127,6 +140,7 @@ class Feed:
     def _go_to(self, state: Mapping[str, Any]) -> None:
         self._position, self._layout = state["position"], state.get("worker")
         self._begun = {key: state[key] for key in ("snapshots", "recipe")}
+        self._begun_in_pass = int(self._shared[_PASSES])
 
     def _state(self, epoch: int, position: int) -> Json:
         return {
@@ -163,18 +177,19 @@ class Feed:
             link.wait(lambda: len(answers) == self._address.partitions, ask, f"the feed {self._address.feed}")
         return answers[0]
 
-    def _begin(self, link: Link, share: Share, shard: Json) -> Epoch:
+    def _begin(self, link: Link, share: Share, shard: Json, snapshots: list[Json] | None) -> Epoch:
         request = {**self._request, **shard, "epoch": self.epoch, "early": False}
-        epoch = Epoch(link, request, share, self._begun.get("snapshots"))
+        epoch = Epoch(link, request, share, snapshots)
         link.listeners = [epoch.hear]
         link.wait(lambda: epoch.is_ready, epoch.ask_again, self._name())
         require_same(self.manifest, {"fingerprint": epoch.terms["manifest"]["fingerprint"]}, "The feed")
-        if self._begun.get("recipe") not in (None, epoch.terms["recipe"]):
+        if {self._begun.get("recipe"), self._recipe} - {None, epoch.terms["recipe"]}:
             raise PipelineChanged(
                 "The feed's seed, batches or transposition have changed, so the state's position means nothing. Restore"
                 " them, or start the epoch again on a stream that has loaded no state."
             )
         if epoch.is_empty:
+            epoch.close()
             raise StreamError(
                 f"The corpus of {self._address.pipeline} has no {self._split} examples. Load some with `melisma"
                 f" produce`; `melisma corpus {self._address.pipeline}` shows what it holds."
@@ -190,8 +205,11 @@ class Feed:
         stride = self._world_size * workers
         trailing = self._world_size - 1 - self._rank if self._drop_remainder else 0
         shard = {"shard": worker * self._world_size + self._rank, "shards": stride}
+        epoch = None
         try:
-            epoch = self._begin(link, Share(self._position + self._rank, stride, trailing), shard)
+            share = Share(self._position + self._rank, stride, trailing)
+            epoch = self._begin(link, share, shard, self._begun.get("snapshots"))
+            self._begun_in_pass = int(self._shared[_PASSES])
             self._begun = {"snapshots": epoch.snapshots, "recipe": epoch.terms["recipe"]}
             ahead = {**self._request, **shard, "epoch": epoch.number + 1, "early": True}
             yield from self._read(link, epoch, stride, (ahead, Share(shard["shard"], stride, trailing)), lasts=lasts)
@@ -204,7 +222,12 @@ class Feed:
                 self._resume.put(self.state_dict())
             raise
         finally:
+            if worker == 0:
+                self._shared[_PASSES] += 1
+                self._shared[_CHOSEN] = False
             if self._link is not link:
+                if epoch is not None and not link.inherited:
+                    epoch.close(whole=False)
                 link.close()
 
     def _read(

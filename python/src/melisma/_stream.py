@@ -250,10 +250,16 @@ class TensorStream(_torch.Dataset):
         )
         place = self._rank, self._world_size
         self._feed = Feed(
-            address, self._registry, self.manifest, self._split, settings, place, drop_remainder=self._drop_remainder
+            address,
+            self._registry,
+            self.manifest,
+            self._split,
+            settings,
+            self._epoch or 0,
+            place,
+            drop_remainder=self._drop_remainder,
         )
         self.manifest = self._feed.manifest
-        self.set_epoch(self._epoch or 0)
 
     def _go_to(self, state: Mapping[str, Any]) -> None:
         starts = [Start(offset, list(before), turn) for offset, before, turn in state.get("start", [])] or None

@@ -101,6 +101,7 @@ final class FeedCommand extends PipelineCommand implements Runnable {
 
     /** Half of {@code ahead} is asked for, and half may wait for the group. */
     private void serve(Cluster cluster, FeedLink link, String topic, Epochs range) {
+        link.define(given());
         GroupLag lag = new GroupLag(cluster, group.orElse(topic + ".trainer"), terminal()::notice);
         for (int number = range.first(); number <= range.last(); number++) {
             FeedEpoch epoch = new FeedEpoch(link, given(), split, number);

@@ -37,7 +37,7 @@ public record FeedTopics(Topics topics) {
         if (topic == Topic.REQUESTS) {
             return Map.of(
                     TopicConfig.RETENTION_MS_CONFIG,
-                    Long.toString(Duration.ofDays(30).toMillis()));
+                    Long.toString(Duration.ofHours(1).toMillis()));
         }
         if (!topic.isOutput()) {
             return Map.of();

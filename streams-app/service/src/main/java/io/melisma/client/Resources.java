@@ -128,7 +128,7 @@ public final class Resources {
                 grant(Role.OPERATOR, name, AclOperation.DELETE);
             }
             case REQUESTS -> {
-                grant(Role.APPLICATION, name, AclOperation.READ, AclOperation.WRITE);
+                grant(Role.APPLICATION, name, AclOperation.READ);
                 grant(Role.TRAINER, name, AclOperation.WRITE);
                 grant(Role.OPERATOR, name, AclOperation.DELETE);
             }

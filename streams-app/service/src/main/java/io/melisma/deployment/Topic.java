@@ -14,7 +14,7 @@ public enum Topic {
     OUTPUT,
     ERRORS,
     STATUS,
-    /** What readers ask of a corpus, and input on its way to the partition that its id belongs to. */
+    /** What readers ask of a corpus. */
     REQUESTS;
 
     public static Topic of(Split split) {

@@ -8,6 +8,7 @@ import io.melisma.client.RejectedRecords;
 import io.melisma.deployment.Topic;
 import io.melisma.error.Rejection;
 import io.melisma.records.Input;
+import io.melisma.records.RecordName;
 import io.melisma.status.CorpusEdit;
 import io.melisma.status.FlushRequest;
 import java.time.Duration;
@@ -74,7 +75,14 @@ final class DecodeNode implements Processor<byte[], byte[], Object, Object> {
         Task current = Objects.requireNonNull(task);
         RecordMetadata place = current.context.recordMetadata().orElseThrow();
         if (wiring.feeds().isPresent() && place.topic().equals(wiring.settings().topic(Topic.REQUESTS))) {
-            current.guard.step(place.partition(), () -> handleRequest(current, record, place));
+            current.guard.step(
+                    place.partition(),
+                    () -> rejecting(
+                            current,
+                            record,
+                            place,
+                            () -> current.chain()
+                                    .ask(ControlRecord.request(record.value()), System.currentTimeMillis())));
             return;
         }
         wiring.inProgress().begin(place.partition(), place.offset());
@@ -101,19 +109,6 @@ final class DecodeNode implements Processor<byte[], byte[], Object, Object> {
         }
     }
 
-    private void handleRequest(Task current, Record<byte[], byte[]> record, RecordMetadata place) {
-        Record<byte[], byte[]> copy = record.withHeaders(record.headers());
-        Rerouted.unmark(copy.headers(), wiring.settings().topic(Topic.INPUT))
-                .ifPresentOrElse(
-                        origin -> rejecting(current, copy, origin, () -> read(current, copy, origin)),
-                        () -> rejecting(
-                                current,
-                                record,
-                                place,
-                                () -> current.chain()
-                                        .ask(ControlRecord.request(record.value()), System.currentTimeMillis())));
-    }
-
     private void read(Task current, Record<byte[], byte[]> record, RecordMetadata place) {
         wiring.settings().common().limits().requireUnlisted(place.partition(), place.offset());
         Optional<FlushRequest> flush = ControlRecord.read(record.key(), record.value(), record.headers());
@@ -121,50 +116,39 @@ final class DecodeNode implements Processor<byte[], byte[], Object, Object> {
             current.chain().flush(flush.get(), place.offset());
             return;
         }
-        if (!(place instanceof Rerouted)) {
-            wiring.observer().received();
+        wiring.observer().received();
+        if (wiring.feeds().isPresent() && record.value() == null && record.key() != null && record.key().length > 0) {
+            String id = InputDecoder.text(record.key());
+            requireHere(place, new RecordName(id, null));
+            current.chain()
+                    .edit(
+                            new CorpusEdit(CorpusEdit.Action.REMOVE, null, List.of(id), null, null, false),
+                            place.offset());
+        } else {
+            current.chain().accept(() -> decode(record, place), place.offset(), System::currentTimeMillis);
         }
-        try {
-            if (wiring.feeds().isPresent()
-                    && record.value() == null
-                    && record.key() != null
-                    && record.key().length > 0) {
-                String id = InputDecoder.text(record.key());
-                requireHere(current, id);
-                current.chain()
-                        .edit(
-                                new CorpusEdit(CorpusEdit.Action.REMOVE, null, List.of(id), null, null, false),
-                                place.offset());
-            } else {
-                current.chain()
-                        .accept(
-                                () -> decode(current, record),
-                                place.partition(),
-                                place.offset(),
-                                System::currentTimeMillis);
-            }
-            wiring.alarm().accepted();
-        } catch (Rerouted.Elsewhere home) {
-            Address address = new Address(wiring.settings().topic(Topic.REQUESTS), home.partition, record.key());
-            current.context.forward(
-                    record.withKey(address).withHeaders(Rerouted.marked(record.headers(), place)),
-                    PipelineTopology.REROUTE);
-        }
+        wiring.alarm().accepted();
     }
 
-    private Input decode(Task current, Record<byte[], byte[]> record) {
+    private Input decode(Record<byte[], byte[]> record, RecordMetadata place) {
         Input input =
                 wiring.outage().retryUntilBack(() -> decoder.decode(record.key(), record.value(), record.headers()));
         if (wiring.feeds().isPresent()) {
-            requireHere(current, input.id());
+            requireHere(place, RecordName.of(input));
         }
         return input;
     }
 
-    private void requireHere(Task current, String id) {
-        int home = InputSender.partitionOf(id, wiring.feeds().orElseThrow().inputPartitions());
-        if (home != current.context.taskId().partition()) {
-            throw new Rerouted.Elsewhere(home);
+    /** In another partition, a record would stand beside the one that it is to replace or remove. */
+    private void requireHere(RecordMetadata place, RecordName name) {
+        int home = InputSender.partitionOf(
+                Objects.requireNonNull(name.id()), wiring.feeds().orElseThrow().inputPartitions());
+        if (home != place.partition()) {
+            throw name.on(new Rejection(
+                    Rejection.Reason.INVALID_FIELD,
+                    ("a corpus keeps this id in partition %d, but the record is in %d. Give it an id or a document, send that as its key,"
+                                    + " and with librdkafka set partitioner=murmur2_random.")
+                            .formatted(home, place.partition())));
         }
     }
 

@@ -28,7 +28,6 @@ public final class PipelineTopology {
     static final String DOCUMENTS = "documents";
     static final String CORPUS = "corpus";
     static final String FEEDS = "feeds";
-    static final String REROUTE = "reroute";
 
     private static final String FIRST = StageName.DECODE.label();
     private static final String LAST = StageName.SERIALIZE.label();
@@ -104,8 +103,7 @@ public final class PipelineTopology {
         if (settings.hasCorpus()) {
             addStore(topology, Stores.persistentKeyValueStore(CORPUS), StageName.CORPUS.label());
             topology.connectProcessorAndStateStores(StageName.FEED.label(), CORPUS);
-            addAddressedSink(topology, FEEDS, LAST);
-            addAddressedSink(topology, REROUTE, FIRST);
+            addFeedSink(topology);
         }
         wiring.sinks().forEach((topic, sink) -> {
             if (topic == Topic.OUTPUT) {
@@ -152,13 +150,13 @@ public final class PipelineTopology {
     }
 
     @SuppressWarnings("removal") // As above.
-    private static void addAddressedSink(Topology topology, String name, String parent) {
+    private static void addFeedSink(Topology topology) {
         topology.<Address, byte[]>addSink(
-                name,
+                FEEDS,
                 new Address.Topics(),
                 (topic, address) -> address.key(),
                 new ByteArraySerializer(),
                 (topic, address, value, partitions) -> Optional.of(Set.of(address.partition())),
-                parent);
+                LAST);
     }
 }

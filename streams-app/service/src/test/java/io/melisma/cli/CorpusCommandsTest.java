@@ -93,6 +93,37 @@ class CorpusCommandsTest {
             assertThat(Feeds.rows(Feeds.epoch(box, "p", Split.TRAIN, 0)))
                     .hasSize(3)
                     .isEqualTo(whole);
+
+            // What an open window holds of a removed document never comes back.
+            box.sendText("p", "open", sentences(1, false));
+            box.send(
+                    "p",
+                    List.of(new ProducerRecord<>(
+                            box.topic("p", Topic.INPUT), "open".getBytes(StandardCharsets.UTF_8), null)));
+            box.ok("flush", "p", "--documents");
+            assertThat(Feeds.ids(box, "p", 0)).containsExactly("d");
+
+            box.sendText("p", "u", "{\"src\": \"One.\"}", "{\"src\": \"Two.\"}", "{\"src\": \"Three.\"}");
+            box.ok("produce", "p", box.write("u.jsonl", "{\"document\": \"u\", \"src\": \"Only.\"}"), "--sync");
+            assertThat(Feeds.rows(Feeds.epoch(box, "p", Split.TRAIN, 0)))
+                    .singleElement()
+                    .asString()
+                    .startsWith("u ");
+        }
+    }
+
+    @Test
+    void aRecordInAnotherPartitionThanItsIdsIsRejected() {
+        try (Sandbox box = new Sandbox(folder, CORPUS).start()) {
+            byte[] value = song("a", "one two three").getBytes(StandardCharsets.UTF_8);
+            box.send(
+                    "p",
+                    List.of(
+                            new ProducerRecord<>(box.topic("p", Topic.INPUT), 0, null, value),
+                            new ProducerRecord<>(box.topic("p", Topic.INPUT), 1, null, value)));
+
+            assertThat(Feeds.rows(Feeds.epoch(box, "p", Split.TRAIN, 0))).hasSize(1);
+            assertThat(box.ok("errors", "p")).containsOnlyOnce("a: a corpus keeps this id in partition");
         }
     }
 

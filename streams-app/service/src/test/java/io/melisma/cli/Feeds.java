@@ -30,6 +30,7 @@ final class Feeds {
         return box.withTopics(pipeline, topics -> {
             List<StampedBatch> batches = new ArrayList<>();
             try (FeedLink link = new FeedLink(topics, feed, Duration.ofMinutes(4), notice -> {})) {
+                link.define(settings);
                 FeedEpoch epoch = new FeedEpoch(link, settings, split, number);
                 epoch.read(
                         Long.MAX_VALUE,

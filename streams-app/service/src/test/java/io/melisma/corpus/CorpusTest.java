@@ -128,6 +128,7 @@ class CorpusTest {
     void anExampleOfSeveralChunksIsReadWhole() {
         Name name = new Name("long", "default");
         int[] ids = IntStream.range(0, 500_000).toArray();
+        corpus.begin(name, 0);
         corpus.add(
                 name,
                 new Example(new Origin("long", null, 0, 0), Split.TRAIN, List.of(PackedInts.of(ids))),

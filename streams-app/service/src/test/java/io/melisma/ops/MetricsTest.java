@@ -131,7 +131,10 @@ class MetricsTest {
         Metrics rare = new Metrics();
         Observer observer = rare.observer("other");
         observer.annotated(1);
-        observer.notes("kept", 1); observer.stored("added"); observer.holds(1, 1, 1); observer.refused("bad_setting");
+        observer.notes("kept", 1);
+        observer.stored("added");
+        observer.holds(1, 1, 1);
+        observer.refused("bad_setting");
         String scraped = busy + rare.scrape();
 
         assertThat(find("(?m)^\\| (`melisma_.*?\\|.*?)\\|", read("docs/operations.md")))

@@ -7,6 +7,7 @@ import io.melisma.pipeline.Example;
 import io.melisma.records.Split;
 import io.melisma.status.CorpusEdit;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ public final class Corpus {
     public static final String SYNC_DISPLACED = "sync_displaced";
 
     private static final int MAX_DATASETS = 1000;
+    private static final int MAX_PARTS = 50_000;
 
     private final Store store;
     private final Versions versions;
@@ -58,30 +60,30 @@ public final class Corpus {
         this.removals = new Removals(store, versions, this::remove);
     }
 
-    public void requireRoom(String dataset) {
-        Set<String> known = versions.state().datasets.keySet();
-        if (known.size() >= MAX_DATASETS && !known.contains(dataset)) {
-            throw new Rejection(
-                    Rejection.Reason.INVALID_FIELD,
-                    "a corpus may have %d datasets, and '%s' would be one more. Remove one, or use fewer names."
-                            .formatted(MAX_DATASETS, dataset));
-        }
-    }
-
-    /** Call it for each record. Returns whether its index shows that an unfinished name is being sent anew. */
+    /** Call it for each record, which it may reject. Returns whether the record is the first of its name. */
     public boolean begin(Name name, int index) {
         removals.catchUp(name);
         Progress before = progress(name);
-        boolean anew = before != null && before.index() > 0 && index <= before.index();
-        Progress from = before == null || anew ? Progress.NONE : before;
-        save(name, before, new Progress(from.parts(), index, from.existed(), from.changed() || anew));
-        return anew;
+        // An index that starts over shows that an unfinished name is being sent anew.
+        boolean first = before == null || (before.index() > 0 && index <= before.index());
+        Progress from = before == null || first ? Progress.NONE : before;
+        requireRoom(name, from);
+        save(
+                name,
+                before,
+                new Progress(from.parts(), index, from.existed(), from.changed() || (first && before != null)));
+        return first;
     }
 
-    /** Returns whether another dataset has the same id in the other split. */
+    /**
+     * Returns whether another dataset has the same id in the other split. It ignores a name that has not begun, such as a
+     * document that was removed while its last window was open.
+     */
     public boolean add(Name name, Example example, long tokens) {
-        Progress before = progress(name);
-        Progress from = before == null ? Progress.NONE : before;
+        Progress from = progress(name);
+        if (from == null) {
+            return false;
+        }
         Stored old = versions.live(name, from.parts());
         boolean first = from.parts() == 0;
         if (first && old != null) {
@@ -90,7 +92,7 @@ public final class Corpus {
         boolean changed = versions.put(name, from.parts(), example, tokens, old);
         save(
                 name,
-                before,
+                from,
                 new Progress(
                         from.parts() + 1,
                         from.index(),
@@ -110,6 +112,9 @@ public final class Corpus {
     }
 
     public void edit(CorpusEdit edit, long offset) {
+        if (edit.action() != CorpusEdit.Action.END_SYNC && edit.source() == null) {
+            abandonUnfinished(edit);
+        }
         if (!removals.start(edit, offset)) {
             outcomes.accept(SYNC_DISPLACED);
         }
@@ -123,6 +128,39 @@ public final class Corpus {
     /** Does a bounded part of the unfinished edits. */
     public void step() {
         removals.step();
+    }
+
+    /** What comes for these names after the edit starts from their first part. */
+    private void abandonUnfinished(CorpusEdit edit) {
+        List<byte[]> starts = edit.ids() == null
+                ? List.of(new byte[] {Keys.UNFINISHED})
+                : edit.ids().stream()
+                        .map(id -> Keys.ofId(Keys.UNFINISHED, Split.TRAIN, id))
+                        .toList();
+        for (byte[] start : starts) {
+            for (Store.Entry entry : store.range(start, Keys.past(start), Integer.MAX_VALUE)) {
+                Name name = Keys.name(entry.key());
+                if (edit.dataset() == null || edit.dataset().equals(name.dataset())) {
+                    save(name, Progress.NONE, null);
+                }
+            }
+        }
+    }
+
+    private void requireRoom(Name name, Progress progress) {
+        Set<String> known = versions.state().datasets.keySet();
+        if (known.size() >= MAX_DATASETS && !known.contains(name.dataset())) {
+            throw new Rejection(
+                    Rejection.Reason.INVALID_FIELD,
+                    "a corpus may have %d datasets, and '%s' would be one more. Remove one, or use fewer names."
+                            .formatted(MAX_DATASETS, name.dataset()));
+        }
+        if (progress.parts() >= MAX_PARTS) {
+            throw new Rejection(
+                    Rejection.Reason.RECORD_TOO_LARGE,
+                    "its id has %d examples already, and a feed must hold them all at once. Split the document."
+                            .formatted(MAX_PARTS));
+        }
     }
 
     private void remove(Name name) {

@@ -127,6 +127,12 @@ public final class EpochPlan {
                 : new Start(start.pass(), gathered.nextBucket(), batches, rows);
         boolean barren = blocks.isEmpty() || blocks.get(blocks.size() - 1).pass() < start.pass();
         complete = rows >= quota.orElse(Long.MAX_VALUE) || (passed && (quota.isEmpty() || barren));
+        if (complete && rows < quota.orElse(0)) {
+            rejected.put("missing_epoch_rows", quota.orElse(0) - rows);
+            rejection = Objects.requireNonNullElse(
+                    rejection,
+                    "every example of partition %d, so the epoch is short of epoch_rows.".formatted(partition));
+        }
         return made;
     }
 

@@ -2,6 +2,7 @@ package io.melisma.corpus;
 
 import io.melisma.batch.Store;
 import io.melisma.batch.StoredFormat;
+import io.melisma.error.Failure;
 import io.melisma.error.UsageFailure;
 import io.melisma.status.CorpusStatus;
 import io.melisma.status.FeedRequest;
@@ -41,8 +42,16 @@ public final class FeedBook {
 
     record Job(String name, String split, Map<Integer, String> readers, List<Open> epochs, long used) {}
 
-    /** {@code finished} has the shards that have read it to its end. */
-    record Open(int epoch, Snapshot snapshot, boolean early, Set<Integer> finished) {}
+    /** {@code reading} has the shards that have begun it and not stopped, and {@code stopped} those that have. */
+    record Open(int epoch, Snapshot snapshot, Phase phase, Set<Integer> reading, Set<Integer> stopped) {}
+
+    enum Phase {
+        /** Only looked at ahead of time. It holds no versions, and begins anew. */
+        EARLY,
+        BEGUN,
+        /** Left before its end. It holds its versions for a checkpoint, but begins anew. */
+        LEFT
+    }
 
     public FeedBook(Store store) {
         this.store = store;
@@ -94,11 +103,26 @@ public final class FeedBook {
 
     /** The snapshot that the job's epoch has, unless it has yet to begin. */
     public Optional<Snapshot> begun(FeedRequest request) {
+        return begunEpoch(request).map(Open::snapshot);
+    }
+
+    /** Fails if another shard of the job is reading this epoch from another corpus. */
+    public void requireAgreement(FeedRequest request, Snapshot snapshot) {
+        if (begunEpoch(request)
+                .filter(open -> !open.snapshot().digest().equals(snapshot.digest())
+                        && !Set.of(request.shard()).containsAll(open.reading()))
+                .isPresent()) {
+            throw new Failure(
+                    "mixed_epoch",
+                    "Some of this job's ranks or workers resume the epoch, and others have begun it anew on a corpus that has changed. Give every rank's stream the `state` of the last batch that was trained on.");
+        }
+    }
+
+    private Optional<Open> begunEpoch(FeedRequest request) {
         return job(request)
                 .filter(job -> !isNewRun(job, request))
                 .flatMap(job -> epoch(job, request))
-                .filter(open -> !open.early())
-                .map(Open::snapshot);
+                .filter(open -> open.phase() == Phase.BEGUN);
     }
 
     public void open(FeedRequest request, Snapshot snapshot, long now) {
@@ -113,29 +137,42 @@ public final class FeedBook {
         }
         Optional<Open> known = epoch(job, request);
         known.ifPresent(job.epochs()::remove);
-        Set<Integer> finished = known.map(Open::finished).orElseGet(TreeSet::new);
+        Open open = known.filter(earlier -> earlier.phase() != Phase.EARLY && request.early())
+                .orElseGet(() -> {
+                    Optional<Open> same = known.filter(earlier -> earlier.phase() == Phase.BEGUN);
+                    return new Open(
+                            request.epoch(),
+                            snapshot,
+                            request.early() ? Phase.EARLY : Phase.BEGUN,
+                            same.map(Open::reading).orElseGet(TreeSet::new),
+                            same.map(Open::stopped).orElseGet(TreeSet::new));
+                });
         if (request.shards() > 0 && !request.early()) {
-            finished.remove(request.shard());
+            open.reading().add(request.shard());
+            open.stopped().remove(request.shard());
         }
-        append(
-                job.epochs(),
-                new Open(
-                        request.epoch(),
-                        snapshot,
-                        request.early() && known.map(Open::early).orElse(true),
-                        finished),
-                MAX_EPOCHS);
+        append(job.epochs(), open, MAX_EPOCHS);
         append(feed.jobs(), job, MAX_JOBS);
         save(request.feed());
     }
 
-    /** The epoch closes once every shard has said so. */
+    /** The epoch is closed or left once every shard has said so. */
     public void close(FeedRequest request) {
         job(request)
                 .ifPresent(job -> epoch(job, request).ifPresent(open -> {
-                    open.finished().add(request.shard());
-                    if (open.finished().size() >= request.shards()) {
+                    open.reading().remove(request.shard());
+                    open.stopped().add(request.shard());
+                    if (open.stopped().size() >= request.shards()) {
                         job.epochs().remove(open);
+                        if (request.action() == FeedRequest.Action.LEAVE) {
+                            job.epochs()
+                                    .add(new Open(
+                                            open.epoch(),
+                                            open.snapshot(),
+                                            Phase.LEFT,
+                                            new TreeSet<>(),
+                                            new TreeSet<>()));
+                        }
                     }
                     save(request.feed());
                 }));
@@ -174,7 +211,7 @@ public final class FeedBook {
                         feed.settings(),
                         feed.jobs().stream()
                                 .flatMap(job -> job.epochs().stream())
-                                .filter(open -> !open.early())
+                                .filter(open -> open.phase() != Phase.EARLY)
                                 .map(Open::epoch)
                                 .distinct()
                                 .sorted()
@@ -225,12 +262,11 @@ public final class FeedBook {
         findOpenVersions();
     }
 
-    /** A look ahead holds nothing, since its epoch will begin anew. */
     private void findOpenVersions() {
         openVersions = feeds.values().stream()
                 .flatMap(feed -> feed.jobs().stream())
                 .flatMap(job -> job.epochs().stream())
-                .filter(open -> !open.early())
+                .filter(open -> open.phase() != Phase.EARLY)
                 .map(open -> open.snapshot().version())
                 .collect(Collectors.toUnmodifiableSet());
     }

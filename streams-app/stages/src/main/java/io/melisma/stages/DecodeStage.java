@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 
 /** Reads a record and sends it on. A rejection from any later stage comes back here, and gets the record's name. */
 final class DecodeStage extends InnerStage<DecodeStage.Arrival, Input> {
-    record Arrival(Supplier<Input> decode, int partition, long offset, LongSupplier time) {}
+    record Arrival(Supplier<Input> decode, long offset, LongSupplier time) {}
 
     DecodeStage(ChainState state, Stage<Input> next) {
         super(state, next);
@@ -22,12 +22,10 @@ final class DecodeStage extends InnerStage<DecodeStage.Arrival, Input> {
         Input input = arrival.decode().get();
         state.now = arrival.time().getAsLong();
         state.lastRecordTime = state.now;
-        if (arrival.partition() == state.partition) {
-            state.nextOffset = arrival.offset() + 1;
-        }
+        state.nextOffset = arrival.offset() + 1;
         CurrentRecord record = state.record;
         try {
-            record.begin(input, arrival.partition(), arrival.offset(), state.corpus != null);
+            record.begin(input, state.partition, arrival.offset(), state.corpus != null);
             beginInCorpus(input);
             next.accept(input);
             record.keep();
@@ -51,7 +49,7 @@ final class DecodeStage extends InnerStage<DecodeStage.Arrival, Input> {
     private void beginInCorpus(Input input) {
         Corpus corpus = state.corpus;
         if (corpus != null) {
-            corpus.requireRoom(name(input).dataset());
+
             if (corpus.begin(name(input), input.index())) {
                 next.signal(new Signal.DropWindow());
             }

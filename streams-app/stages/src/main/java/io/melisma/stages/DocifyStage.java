@@ -44,7 +44,7 @@ final class DocifyStage extends InnerStage<EpochExample, EpochExample> {
         for (Example closed : windowing.add(part.example(), record.isEndOfWindow(), windowOfRecord(), record)) {
             next.accept(new EpochExample(closed, part.epoch(), part.dataset()));
         }
-        enforceLimit(state.nextOffset - 1);
+        enforceLimit(record.origin().offset());
     }
 
     @Override
@@ -84,7 +84,8 @@ final class DocifyStage extends InnerStage<EpochExample, EpochExample> {
     private OpenDocuments.Window window() {
         CurrentRecord record = state.record;
         String prefix = record.dataset() == null ? "" : record.dataset() + "/";
-        return documents.window(prefix + record.origin().id(), record.epoch(), state.nextOffset - 1, state.now);
+        return documents.window(
+                prefix + record.origin().id(), record.epoch(), record.origin().offset(), state.now);
     }
 
     private void closeIfBefore(OpenDocuments.Window window, long flushOffset) {
@@ -93,12 +94,9 @@ final class DocifyStage extends InnerStage<EpochExample, EpochExample> {
         }
     }
 
-    /**
-     * Makes room with the longest idle windows of a page. The newest half are spared. Records from other partitions do not
-     * move the offset, so all may be spared, and the next record tries again.
-     */
+    /** Makes room with the longest idle windows of a page. The newest half are spared, and one of the rest exists. */
     private void enforceLimit(long offset) {
-        for (int rounds = 0; documents.count() > limit && rounds < 2; rounds += limitSweep.isAtStart() ? 1 : 0) {
+        while (documents.count() > limit) {
             limitSweep.next().stream()
                     .filter(window -> window.lastOffset() <= offset - Math.max(1, limit / 2))
                     .sorted(Comparator.comparingLong(OpenDocuments.Window::lastOffset))

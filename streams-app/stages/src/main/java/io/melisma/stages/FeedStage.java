@@ -90,6 +90,7 @@ final class FeedStage extends InnerStage<Void, FeedBatch> {
                 case DEFINE -> publish(answer(request, null, feed(request).terms(request.wantedSplit()), null, null));
                 case OPEN -> open(request);
                 case WANT -> want(request);
+                case LEAVE -> book.close(request);
                 case CLOSE -> {
                     book.close(request);
                     note(request);
@@ -117,6 +118,9 @@ final class FeedStage extends InnerStage<Void, FeedBatch> {
             return;
         }
         Snapshot snapshot = fixed.map(versions::require).orElseGet(versions::snapshot);
+        if (!request.early()) {
+            book.requireAgreement(request, snapshot);
+        }
         book.open(request, snapshot, state.now);
         FeedAnswer.Plan plan = work.plan(feed, request, snapshot, state.now).orElse(null);
         publish(answer(request, null, feed.terms(request.wantedSplit()), snapshot, plan));
@@ -127,9 +131,7 @@ final class FeedStage extends InnerStage<Void, FeedBatch> {
     }
 
     private void want(FeedRequest request) {
-        if (!book.names().contains(request.feed())) {
-            throw new UsageFailure("The feed %s has been deleted.".formatted(request.feed()));
-        }
+
         work.want(feed(request), request, versions.require(Objects.requireNonNull(request.snapshot())), state.now);
         book.touch(request, state.now);
         note(request);
@@ -156,6 +158,9 @@ final class FeedStage extends InnerStage<Void, FeedBatch> {
     private Feed feed(FeedRequest request) {
         Map<String, String> settings = book.settings(request);
         if (!book.names().contains(request.feed())) {
+            if (request.action() != FeedRequest.Action.DEFINE && !request.feed().equals(FeedRequest.DEFAULT_FEED)) {
+                throw new UsageFailure("The feed %s has been deleted, or was never made.".formatted(request.feed()));
+            }
             feeds.put(request.feed(), feeding.acquire(request.feed(), settings));
             book.define(request.feed(), settings);
             publishStatus();

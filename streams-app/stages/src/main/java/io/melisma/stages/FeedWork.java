@@ -32,7 +32,11 @@ final class FeedWork {
     private static final int MAX_PLANS = 64;
     private static final int MAX_WANTED = 1 << 17;
     private static final int BLOCKS_KEPT = 3;
+    /** Any number of blocks are kept while together they take no more. */
+    private static final long SMALL_BLOCKS_BYTES = 16_000_000;
+
     private static final long STEP_BYTES = 2_000_000;
+    private static final long MOST_STEP_BYTES = 32_000_000;
     /** How long after a plan's latest request it is still worked on, and its blocks are kept. */
     private static final long ACTIVE_MS = 120_000;
 
@@ -157,13 +161,16 @@ final class FeedWork {
     }
 
     private void serve(Run run, long version) {
-        for (long bytes = 0; bytes < STEP_BYTES && run.canServe(); ) {
+        long most = STEP_BYTES;
+        for (long bytes = 0; bytes < most && run.canServe(); ) {
             Wanted next = Objects.requireNonNull(run.wanted.pollFirst());
             BlockKey key = new BlockKey(run, run.plan.blockOf(next.number()));
             EpochPlan.Made block = blocks.get(key);
             if (block == null) {
                 block = run.plan.make(version, key.number());
                 keep(key, block);
+                // With many jobs, the block may be gone by the next turn.
+                most = Math.max(most, Math.min(block.bytes(), MOST_STEP_BYTES));
             }
             Collated batch = block.batches().make((int) (next.number() - block.firstBatch()));
             bytes += batch.batch().tensors().values().stream()
@@ -185,9 +192,8 @@ final class FeedWork {
 
     private void keep(BlockKey key, EpochPlan.Made block) {
         blocks.put(key, block);
-        long room = BLOCKS_KEPT * key.run().feed.shuffle().bytes();
-        while (blocks.size() > 1
-                && blocks.values().stream().mapToLong(EpochPlan.Made::bytes).sum() > room) {
+        while (blocks.size() > BLOCKS_KEPT
+                && blocks.values().stream().mapToLong(EpochPlan.Made::bytes).sum() > SMALL_BLOCKS_BYTES) {
             blocks.remove(blocks.keySet().iterator().next());
         }
     }

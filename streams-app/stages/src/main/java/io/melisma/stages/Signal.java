@@ -12,7 +12,7 @@ public sealed interface Signal {
     /** Send what is held. Docify keeps the signal back while it has windows left to close, and it then comes again. */
     record Flush(boolean documents, long offset) implements Signal {}
 
-    /** The current record begins its document anew, so the open window is of an earlier version. */
+    /** The current record begins its document, so any open window is of an earlier version. */
     record DropWindow() implements Signal {}
 
     /** A change to the corpus, at this input offset. */

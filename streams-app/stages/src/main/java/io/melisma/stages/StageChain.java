@@ -64,13 +64,8 @@ public final class StageChain implements AutoCloseable {
      * @param time is read once the record is decoded, which may have to wait for a registry
      */
     public void accept(Supplier<Input> decode, long offset, LongSupplier time) {
-        accept(decode, state.partition, offset, time);
-    }
-
-    /** The same for a record that may lie in another partition of the input, although its id belongs to this one. */
-    public void accept(Supplier<Input> decode, int partition, long offset, LongSupplier time) {
         state.clock.startRecord();
-        first.accept(new DecodeStage.Arrival(decode, partition, offset, time));
+        first.accept(new DecodeStage.Arrival(decode, offset, time));
         save();
     }
 

@@ -57,6 +57,8 @@ public record FeedRequest(
         WANT,
         @JsonProperty("close")
         CLOSE,
+        @JsonProperty("leave")
+        LEAVE,
         @JsonProperty("delete")
         DELETE
     }
