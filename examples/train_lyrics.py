@@ -27,13 +27,15 @@ class NextWord(nn.Module):
 
 torch.manual_seed(0)
 device = "cuda" if torch.cuda.is_available() else "cpu"
-manifest = TensorStream.from_config(args.settings, "songs", epoch=0).manifest
+stream = TensorStream.from_config(args.settings, "songs")
+manifest = stream.manifest
 model = NextWord(manifest["vocab_size"]).to(device)
 optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
 
 for epoch in range(args.epochs):
+    stream.set_epoch(epoch)
     losses = []
-    for batch in TensorStream.from_config(args.settings, "songs", epoch=epoch):
+    for batch in stream:
         batch = batch.to(device)
         loss = nn.functional.cross_entropy(model(batch["x"].squeeze(-1)), batch["y"])
         optimizer.zero_grad()

@@ -39,21 +39,21 @@ dist.init_process_group(
     "gloo", args.init_method, rank=int(os.environ["RANK"]), world_size=int(os.environ["WORLD_SIZE"])
 )
 torch.manual_seed(0)
-manifest = TensorStream.from_config(args.settings, "tunes", epoch=0).manifest
+stream = TensorStream.from_config(args.settings, "tunes")
+manifest = stream.manifest
 model = nn.parallel.DistributedDataParallel(MusicTransformer(manifest["vocab_sizes"], manifest["input_length"]))
 optimizer = torch.optim.Adam(model.parameters(), lr=0.003)
 
-state = None
+first_epoch = 0
 if args.checkpoint and args.checkpoint.exists():
     saved = torch.load(args.checkpoint)
     model.load_state_dict(saved["model"])
     optimizer.load_state_dict(saved["optimizer"])
-    state = saved["stream"]
+    stream.load_state_dict(saved["stream"])
+    first_epoch = saved["stream"]["epoch"]
 
-for epoch in range(state["epoch"] if state else 0, args.epochs):
-    stream = TensorStream.from_config(args.settings, "tunes", epoch=epoch)
-    if state and state["epoch"] == epoch:
-        stream.load_state_dict(state)
+for epoch in range(first_epoch, args.epochs):
+    stream.set_epoch(epoch)
     losses = []
     for batch in stream:
         batch = batch.expanded().to("cpu")

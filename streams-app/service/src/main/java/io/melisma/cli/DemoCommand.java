@@ -1,5 +1,10 @@
 package io.melisma.cli;
 
+import io.melisma.status.FeedRequest;
+import java.time.Duration;
+import io.melisma.client.FeedEpoch;
+import io.melisma.client.FeedLink;
+
 import io.melisma.app.Application;
 import io.melisma.app.DemoFolder;
 import io.melisma.client.Cluster;
@@ -30,6 +35,7 @@ import picocli.CommandLine.ParentCommand;
 @Command(name = "demo", description = "Run the examples through a local broker, and show a batch of each kind.")
 final class DemoCommand implements Callable<Integer> {
     private static final int ROWS_SHOWN = 2;
+private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     @ParentCommand
     private Main main;
@@ -77,7 +83,7 @@ final class DemoCommand implements Callable<Integer> {
 
     private CompletableFuture<Void> produce(Settings settings, List<String> files) {
         return CompletableFuture.runAsync(
-                () -> melisma(settings, List.of("produce", "--wait"), files), task -> new Thread(task).start());
+                () -> melisma(settings, List.of("produce", "--sync"), files), task -> new Thread(task).start());
     }
 
     /** Runs a command as a user would. What it prints is shown only if it fails. */
@@ -103,11 +109,13 @@ final class DemoCommand implements Callable<Integer> {
                 try (BatchPipeline<?> loaded = pipeline.load()) {
                     TextFormat text = new TextFormat(loaded, main.terminal(), ROWS_SHOWN);
                     main.terminal().result("");
-                    OutputTopic.batches(Topics.existing(cluster, pipeline), Split.TRAIN)
-                            .readToEnd(batch -> {
-                                text.write(batch);
-                                return false;
-                            });
+                    Topics topics = Topics.existing(cluster, pipeline);
+try (FeedLink link = new FeedLink(topics, FeedRequest.DEFAULT_FEED, TIMEOUT, main.terminal()::notice)) {
+new FeedEpoch(link, null, Split.TRAIN, 0).read(1, 0, record -> {
+text.write(OutputTopic.batches(topics, Split.TRAIN).decode(record));
+return false;
+});
+}
                 }
             }
         }

@@ -67,12 +67,12 @@ final class InitCommand implements Callable<Integer> {
         List<String> flags = givenFlags();
         InputSummary summary = summarizeBothSplits(flags);
         summary.notices().forEach(terminal::notice);
-        SettingsTemplate template = new SettingsTemplate(file, name.orElseGet(this::nameFromPath), paths);
+        SettingsTemplate template = new SettingsTemplate(file, name.orElseGet(this::nameFromPath), paths, summary);
         Optional<Path> existing =
                 kind == DataKind.MUSIC ? TuneCheck.vocabulary(summary, paths, vocabulary, terminal) : Optional.empty();
         String text = switch (kind) {
-            case LYRICS -> template.lyrics(summary);
-            case SENTENCES -> template.sentences(summary);
+            case LYRICS -> template.lyrics();
+            case SENTENCES -> template.sentences();
             case MUSIC -> existing.map(template::tokens).orElseGet(template::midi);
         };
         Files.createDirectories(Objects.requireNonNull(file.toAbsolutePath().getParent()));
@@ -174,9 +174,9 @@ final class InitCommand implements Callable<Integer> {
             terminal.result(melisma + " vocab fit " + data + config);
         }
         terminal.result(melisma + " dev" + config + " &");
-        terminal.result(melisma + " produce " + data + " --wait" + config);
+        terminal.result(melisma + " produce " + data + " --sync" + config);
         terminal.result(melisma + " consume " + pipeline + " --limit 1" + config);
         terminal.result("\n`dev` runs a local broker and the pipeline until you stop it, as with `kill %1`.");
-        terminal.result("To see the rows first, without a broker, write `preview` for `produce` and leave out --wait.");
+        terminal.result("To see the rows first, without a broker, write `preview` for `produce` and leave out --sync.");
     }
 }

@@ -71,7 +71,7 @@ public record PipelineSettings(
                 TopicSettings.read(
                         section.section("topics"),
                         group,
-                        Topic.of(kind, common.corpus().isPresent())),
+                        Topic.of(kind), common.corpus().isPresent()),
                 values -> {
                     Map<String, String> own = new TreeMap<>(values);
                     own.remove("seed");

@@ -24,13 +24,9 @@ public enum Topic {
         };
     }
 
-    /** Those of a pipeline of this kind. */
-    static List<Topic> of(Kind<?> kind, boolean corpus) {
-        if (corpus) {
-            return List.of(INPUT, TRAIN, VALIDATION, ERRORS, STATUS, REQUESTS);
-        }
-        return kind instanceof BatchKind
-                ? List.of(INPUT, TRAIN, VALIDATION, ERRORS, STATUS)
+    /** Those that a pipeline of this kind can have. */
+    static List<Topic> of(Kind<?> kind) {
+return kind instanceof BatchKind ? List.of(INPUT, TRAIN, VALIDATION, ERRORS, STATUS, REQUESTS)
                 : List.of(INPUT, OUTPUT, ERRORS, STATUS);
     }
 

@@ -24,14 +24,8 @@ public record TopicSettings(
         boolean create) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9._-]{1,249}");
 
-    static TopicSettings read(Section section, String prefix, List<Topic> topics) {
-        section.allow(Stream.concat(
-                        Stream.concat(
-                                        topics.stream(),
-                                        Stream.of(Topic.REQUESTS).filter(any -> topics.contains(Topic.TRAIN)))
-                                .distinct()
-                                .map(Topic::label),
-                        Stream.of("partitions", "replication", "retention", "create"))
+    static TopicSettings read(Section section, String prefix, List<Topic> topics, boolean corpus) {
+        section.allow(Stream.concat(topics.stream().map(Topic::label), Stream.of("partitions", "replication", "retention", "create"))
                 .toArray(String[]::new));
         Map<Topic, String> names = new EnumMap<>(Topic.class);
         for (Topic topic : topics) {
@@ -43,7 +37,10 @@ public record TopicSettings(
             }
             names.put(topic, name);
         }
-        boolean unlimited =
+        if (!corpus) {
+names.remove(Topic.REQUESTS);
+}
+boolean unlimited =
                 section.string("retention").filter("unlimited"::equals).isPresent();
         return new TopicSettings(
                 section,

@@ -28,6 +28,8 @@ public final class InputSummary {
     static final ValidationShare SHARE = new ValidationShare(new BigDecimal("0.2"));
 
     private static final int SAMPLE = 50;
+private static final long PARTITION_SIZE = 100_000_000;
+private static final int MOST_PARTITIONS = 32;
     /** So many ids divide into splits of about the right sizes. */
     private static final int ENOUGH_IDS = 50;
 
@@ -40,6 +42,7 @@ public final class InputSummary {
     private final Map<String, Long> skipped = new TreeMap<>();
     private final List<String> notices = new ArrayList<>();
     private long records;
+private long size;
     private long midiFiles;
     private boolean ownSplits;
     private boolean parallel;
@@ -73,6 +76,7 @@ public final class InputSummary {
     private void add(Input input) {
         step.run();
         records++;
+size += input.size();
         if (sample.size() < SAMPLE) {
             sample.add(input);
         }
@@ -137,7 +141,16 @@ public final class InputSummary {
         return ownSplits;
     }
 
-    boolean isParallel() {
+    /** A batch has rows from one partition alone, so a corpus gets more only once each would be a fair sample of it. */
+static int partitions(long size) {
+return (int) Math.max(1, Math.min(MOST_PARTITIONS, size / PARTITION_SIZE));
+}
+
+int partitions() {
+return partitions(size);
+}
+
+boolean isParallel() {
         return parallel;
     }
 

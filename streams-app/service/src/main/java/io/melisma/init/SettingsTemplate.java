@@ -22,8 +22,10 @@ public final class SettingsTemplate {
     private final Path folder;
     private final String name;
     private final boolean amongData;
+private final InputSummary summary;
 
-    public SettingsTemplate(Path file, String name, List<Path> data) {
+    public SettingsTemplate(Path file, String name, List<Path> data, InputSummary summary) {
+this.summary = summary;
         this.folder = real(Objects.requireNonNull(file.toAbsolutePath().getParent()));
         this.name = name;
         this.amongData = data.stream().map(SettingsTemplate::real).anyMatch(folder::startsWith);
@@ -33,7 +35,7 @@ public final class SettingsTemplate {
         return name;
     }
 
-    public String lyrics(InputSummary summary) {
+    public String lyrics() {
         List<String> songs = summary.sample(LyricsInput.class).stream()
                 .map(LyricsInput::text)
                 .toList();
@@ -58,7 +60,7 @@ public final class SettingsTemplate {
                         Math.max(1, Math.min(WINDOW, median / 2))));
     }
 
-    public String sentences(InputSummary summary) {
+    public String sentences() {
         String words = "words: {type: random, vocab_file: %s} # written by `vocab fit`\n";
         return file(
                 "kind: sentences\n"
@@ -101,12 +103,14 @@ public final class SettingsTemplate {
                 pipelines:
                   %s:
                 %s    validation: %s # the share of songs, documents or tunes that is held out
+                    corpus: true # tokenizes once, and makes any epoch on demand
+                    topics: {partitions: %d} # for this much data; as many threads or copies can share the work
 
                 # The addresses at which `dev` listens. For your own cluster, change them and use `run`.
                 # kafka: {bootstrap.servers: "localhost:9092"}
                 # schema_registry: {url: "http://localhost:8081"}
                 # http: {port: 8080}
-                """.formatted(scalar(name), pipeline.indent(4), InputSummary.SHARE.share());
+                """.formatted(scalar(name), pipeline.indent(4), InputSummary.SHARE.share(), summary.partitions());
     }
 
     /** Editors end the path at a space, which a URI escapes. */

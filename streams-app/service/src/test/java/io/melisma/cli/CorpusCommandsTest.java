@@ -130,7 +130,8 @@ class CorpusCommandsTest {
     @Test
     void aBadRequestIsRefusedByNameAndThePipelineGoesOn() {
         try (Sandbox box = new Sandbox(folder, CORPUS).start()) {
-            assertThat(box.run("consume", "p").err()).contains("has no train examples");
+            box.withTopics("p", topics -> topics);
+assertThat(box.run("consume", "p").err()).contains("has no train examples");
             box.ok("produce", "p", songs(box, "a"), "--wait");
             assertThat(box.run("consume", "p", "--split=validation").err()).contains("has no validation examples");
             Map.of(

@@ -152,6 +152,7 @@ class InitTest {
         assertThat(check.exit()).as(check.err()).isZero();
         String text = Files.readString(settings());
         assertThat(SettingsSchema.faults(text)).isEmpty();
+assertThat(text).contains("corpus: true", "partitions: 1}");
         assertThat(Path.of(URI.create(text.lines().findFirst().orElseThrow().replaceFirst(".*\\$schema=", ""))))
                 .hasSameTextualContentAs(Cases.ROOT.resolve("docs/settings.schema.json"));
         String everything = text.replaceAll("(?m)^( *)# (?!yaml-)(\\w+: )", "$1$2");
