@@ -61,7 +61,7 @@ memory:
   heap: 1024
   # The JVM's classes, compiled code, stacks and buffers.
   jvm: 384
-  # With `docify`. All stores share one cache of 128 MiB.
+  # With `docify` or `corpus`. All stores share one cache of 128 MiB.
   rocksdb: 192
   # For each pipeline with `subwords`.
   tokenizer: 384
@@ -76,7 +76,8 @@ resources:
   # A memory limit here replaces the sum above, and may not be smaller.
   limits: {}
 
-# Open documents and download caches. Kafka can restore the state, so the volume only makes restarts faster.
+# Corpora, open documents and download caches. Kafka can restore the state, so the volume only makes restarts faster.
+# One pod may come to hold every corpus whole.
 persistence:
   enabled: true
   size: 10Gi

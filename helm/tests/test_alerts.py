@@ -17,6 +17,7 @@ QUIET = {
     "melisma_records_in_total": "0x40",
     "melisma_records_rejected_total": "0x40",
 }
+CORPUS = {"melisma_corpus_examples": "100x40"}
 BUSY = {"melisma_records_in_total": "0+1000x40"}
 
 
@@ -27,6 +28,11 @@ BUSY = {"melisma_records_in_total": "0+1000x40"}
         pytest.param(BUSY | {"melisma_lag_records": "900000-1000x40"}, None, id="working off a large load"),
         pytest.param(BUSY | {"melisma_records_rejected_total": "0+5x40"}, None, id="a few bad records"),
         pytest.param({"melisma_running": "1x35 0x4"}, None, id="a rebalance"),
+        pytest.param({"melisma_feed_refusals_total": "_x5 1x35"}, None, id="an old refusal"),
+        pytest.param(CORPUS | {"melisma_corpus_old_versions": "20x40"}, None, id="an edit during an epoch"),
+        pytest.param({"melisma_feed_refusals_total": "_x35 1x5"}, "MelismaFeedRefusing", id="the first refusal"),
+        pytest.param({"melisma_feed_refusals_total": "1x35 2x5"}, "MelismaFeedRefusing", id="another refusal"),
+        pytest.param(CORPUS | {"melisma_corpus_old_versions": "200x40"}, "MelismaKeepingOldVersions", id="a dead job"),
         pytest.param({"up": "0x40"}, "MelismaDown", id="not answering"),
         pytest.param({"up": "1x20 stale"}, "MelismaDown", id="gone"),
         pytest.param({"melisma_running": "0x40"}, "MelismaNotRunning", id="waiting"),

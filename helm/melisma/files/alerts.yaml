@@ -49,3 +49,23 @@ groups:
         annotations:
           summary: Pipeline {{ $labels.pipeline }} is {{ $value | humanize }} records behind, and not catching up.
           description: Add replicas or threads, up to its number of partitions.
+
+      # A counter appears with its first count, which `increase` would miss.
+      - alert: MelismaFeedRefusing
+        expr: >-
+          sum by (job, pipeline, reason) (increase(melisma_feed_refusals_total{job="melisma"}[15m]) > 0
+          or (melisma_feed_refusals_total{job="melisma"} unless melisma_feed_refusals_total{job="melisma"} offset 15m))
+        labels: {severity: warning}
+        annotations:
+          summary: A feed of pipeline {{ $labels.pipeline }} has refused a request ({{ $labels.reason }}).
+          description: The trainer or command that asked has been told why, and has probably stopped.
+
+      - alert: MelismaKeepingOldVersions
+        expr: >-
+          sum by (job, pipeline) (melisma_corpus_old_versions{job="melisma"})
+          > sum by (job, pipeline) (melisma_corpus_examples{job="melisma"})
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Pipeline {{ $labels.pipeline }} keeps more old examples for open epochs than its corpus has.
+          description: "`melisma feed {{ $labels.pipeline }} --list` shows the open epochs. Delete a feed whose job has died."

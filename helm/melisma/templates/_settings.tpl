@@ -58,7 +58,7 @@ auto
 {{- $memory := .Values.memory -}}
 {{- $parts := pick $memory "heap" "jvm" -}}
 {{- range $pipeline := include "melisma.pipelines" . | fromYaml -}}
-  {{- if or $pipeline.docify (kindIs "map" $pipeline.docify) -}}
+  {{- if or $pipeline.docify (kindIs "map" $pipeline.docify) $pipeline.corpus (kindIs "map" $pipeline.corpus) -}}
     {{- $_ := set $parts "rocksdb" $memory.rocksdb -}}
   {{- end -}}
   {{- if $pipeline.subwords -}}

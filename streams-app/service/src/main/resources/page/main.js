@@ -1,6 +1,7 @@
 // Polls the overview, and shows the view that the address names: #/ or #/PIPELINE/TAB.
 
 import { ask } from "./api.js";
+import { corpus } from "./corpus.js";
 import { empty, h, put } from "./dom.js";
 import { remember, stages, status } from "./overview.js";
 import { output, rejections } from "./recent.js";
@@ -9,6 +10,7 @@ import { tryIt } from "./tryit.js";
 const POLL_MS = 1000;
 const TABS = {
   rows: { title: (pipeline) => (pipeline.kind === "decode" ? "Recent annotations" : "Recent batch"), view: output },
+  corpus: { title: (pipeline) => pipeline.corpus && "Corpus and feeds", view: corpus },
   rejections: { title: () => "Rejections", view: rejections },
   try: { title: () => "Try it", view: tryIt },
 };
@@ -52,7 +54,7 @@ function overview() {
 }
 
 function details(pipeline) {
-  const tab = ([key, { title }]) => h("a", { href: `#/${pipeline.name}/${key}` }, title(pipeline));
+  const tab = ([key, { title }]) => title(pipeline) && h("a", { href: `#/${pipeline.name}/${key}` }, title(pipeline));
   return [
     heading("h1", pipeline, pipeline.name),
     live("main", h("div.card"), pipeline.name, stages),

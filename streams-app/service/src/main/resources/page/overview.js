@@ -81,8 +81,10 @@ export function stages(pipeline) {
 function batching(pipeline, sum, device) {
   const rows = parts(pipeline, "rows.out");
   const neverPads = sum("cells.out") === 0 && sum("rows.out") > 0;
+  const [title, meter, unit] = pipeline.corpus ? ["Corpus", "corpus.examples", "examples"] : ["Shuffle", "pool.rows", "in the pool"];
   return [
-    stage("Shuffle", figure(number(sum("pool.rows")), "in the pool"), [
+    stage(title, figure(number(sum(meter)), unit), [
+      pipeline.corpus && ["Tokens", number(sum("corpus.tokens"))],
       pipeline.kind === "sentences" && ["Open documents", number(sum("documents.open"))],
       sum("rows.packed") > 0 && ["Packed rows", number(sum("rows.packed"))],
     ]),

@@ -6,7 +6,7 @@ import { latestShifts } from "./overview.js";
 import { histogram } from "./roll.js";
 import { losses, rows, tensors } from "./rows.js";
 
-function refreshing(load, ...controls) {
+export function refreshing(load, ...controls) {
   const result = region();
   const summary = h("p.summary", { role: "status" });
   const refresh = () =>

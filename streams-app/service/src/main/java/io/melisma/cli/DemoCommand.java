@@ -109,13 +109,7 @@ private static final Duration TIMEOUT = Duration.ofMinutes(2);
                 try (BatchPipeline<?> loaded = pipeline.load()) {
                     TextFormat text = new TextFormat(loaded, main.terminal(), ROWS_SHOWN);
                     main.terminal().result("");
-                    Topics topics = Topics.existing(cluster, pipeline);
-try (FeedLink link = new FeedLink(topics, FeedRequest.DEFAULT_FEED, TIMEOUT, main.terminal()::notice)) {
-new FeedEpoch(link, null, Split.TRAIN, 0).read(1, 0, record -> {
-text.write(OutputTopic.batches(topics, Split.TRAIN).decode(record));
-return false;
-});
-}
+                    text.write(FeedEpoch.firstBatch(Topics.existing(cluster, pipeline), Split.TRAIN, TIMEOUT));
                 }
             }
         }

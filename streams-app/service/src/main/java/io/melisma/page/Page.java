@@ -18,11 +18,11 @@ import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Routes the page's requests. Nothing here writes to Kafka, to a pipeline's state or to its meters. */
+/** Routes the page's requests. Nothing here changes a pipeline's data, and it writes to Kafka only to ask a feed for a batch. */
 public final class Page implements HttpHandler, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Page.class);
     private static final Pattern ROUTE =
-            Pattern.compile("/api/pipelines/([\\w-]+)/(train|validation|output|rejections|try)");
+            Pattern.compile("/api/pipelines/([\\w-]+)/(train|validation|output|corpus|rejections|try)");
     private static final Duration DEADLINE = Duration.ofSeconds(30);
 
     private final Gate gate;
@@ -97,7 +97,8 @@ public final class Page implements HttpHandler, AutoCloseable {
     private Object recent(Recent recent, String what) {
         return switch (what) {
             case "rejections" -> recent.rejections();
-            case "output" -> recent.annotations();
+            case "corpus" -> recent.corpus();
+case "output" -> recent.annotations();
             default -> recent.batch(Split.parse(what).orElseThrow(), turn.getAndIncrement());
         };
     }

@@ -1,5 +1,10 @@
 package io.melisma.page;
 
+import io.melisma.client.StatusTopic;
+import io.melisma.client.FeedEpoch;
+import io.melisma.status.CorpusSummary;
+import java.time.Duration;
+
 import io.melisma.client.Cluster;
 import io.melisma.client.ErrorRecord;
 import io.melisma.client.OutputTopic;
@@ -31,6 +36,7 @@ record Recent(Cluster cluster, Watched pipeline) {
     private static final int BATCHES_COMPARED = 3;
 
     private static final int MOST_REJECTIONS = 50;
+private static final Duration FEED_TIMEOUT = Duration.ofSeconds(20);
 
     record Found(@Nullable ShownBatch batch) {}
 
@@ -67,8 +73,24 @@ record Recent(Cluster cluster, Watched pipeline) {
                 }
             }
         }
-        return new Found(null);
-    }
+        return new Found(pipeline.settings().hasCorpus() ? show(loaded, firstOfFeed(topics, split)) : null);
+}
+
+CorpusSummary corpus() {
+if (!pipeline.settings().hasCorpus()) {
+throw new Refusal(404, "The pipeline makes one pass, and has no corpus.");
+}
+return StatusTopic.read(topics()).corpus();
+}
+
+/** A feed makes nothing until someone asks. */
+private static StampedBatch firstOfFeed(Topics topics, Split split) {
+try {
+return FeedEpoch.firstBatch(topics, split, FEED_TIMEOUT);
+} catch (Failure e) {
+throw new Refusal(409, String.valueOf(e.getMessage()));
+}
+}
 
     List<ShownRow> annotations() {
         if (pipeline.settings().makesBatches()) {

@@ -151,8 +151,8 @@ public final class FeedBook {
             open.reading().add(request.shard());
             open.stopped().remove(request.shard());
         }
-        append(job.epochs(), open, MAX_EPOCHS);
-        append(feed.jobs(), job, MAX_JOBS);
+        append(job.epochs(), open, MAX_EPOCHS, any -> true);
+append(feed.jobs(), job, MAX_JOBS, each -> each.epochs().stream().allMatch(own -> own.phase() == Phase.EARLY));
         save(request.feed());
     }
 
@@ -250,12 +250,13 @@ public final class FeedBook {
         return new Job(job.name(), job.split(), job.readers(), job.epochs(), now);
     }
 
-    private static <T> void append(List<T> items, T item, int most) {
-        items.add(item);
-        if (items.size() > most) {
-            items.remove(0);
-        }
-    }
+    /** Makes room by dropping the oldest item that is spare, or else the oldest. */
+private static <T> void append(List<T> items, T item, int most, Predicate<T> spare) {
+if (items.size() >= most) {
+items.remove(items.stream().filter(spare).findFirst().orElse(items.get(0)));
+}
+items.add(item);
+}
 
     private void save(String name) {
         store.put(key(name), StoredFormat.ofJson(Objects.requireNonNull(feeds.get(name))));
