@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from bench.pipeline import KINDS, Pipeline
 from bench.result import Benchmark, Result
 from bench.workspace import Process, Workspace
-from melisma import TensorStream
+from melisma import Batch, TensorStream
 
 _HEAP = "-Xmx512m"
 _SPEED_SECONDS = 40
@@ -74,20 +74,30 @@ def _shuffle(name: str, kind: str, batch: dict[str, str], workspace: Workspace) 
     yield Result(f"{name}-order", "correlation with the file", abs(order))
 
 
+def _rows_a_second(batches: Iterable[Batch], seconds: float) -> float:
+    """The second half of the time counts."""
+    began, rows, seen = time.monotonic(), 0, []
+    for batch in batches:
+        rows += batch.rows
+        seen.append((time.monotonic() - began, rows))
+        if len(seen) > 2 and seen[-1][0] > seconds:
+            break
+    start, before = next((each for each in seen[:-1] if each[0] > seen[-1][0] / 2), seen[0])
+    return (rows - before) / (seen[-1][0] - start)
+
+
 def _speed(kind: str, workspace: Workspace) -> Iterator[Result]:
-    """Whole epochs, one after another. The second half of the time counts."""
+    """Epoch after epoch, beside one pass over a backlog. Each has the same reader."""
     seconds = 1 if workspace.quick else _SPEED_SECONDS
     with _corpus(workspace, kind, _SPEED_RECORDS[kind]) as (pipeline, _):
-        stream, began, rows, disk = _stream(workspace, pipeline), time.monotonic(), 0, 0.0
-        batches = (batch for epoch in itertools.count() for batch in _epoch(stream, epoch))
-        for number, batch in enumerate(batches):
-            if (spent := time.monotonic() - began) > seconds and rows:
-                break
-            rows += batch.rows if spent > seconds / 2 else 0
-            if number % 2000 == 0:
-                disk = max(disk, _megabytes(workspace, f"{pipeline.group}.train"))
-    yield Result(f"feed-{kind}", "rows/s", rows / (spent - seconds / 2))
-    yield Result(f"feed-{kind}-disk", "MB at most", disk)
+        stream = _stream(workspace, pipeline)
+        ours = _rows_a_second((batch for epoch in itertools.count() for batch in _epoch(stream, epoch)), seconds)
+    with Pipeline(workspace, kind) as pipeline:
+        pipeline.feed(workspace.scaled(KINDS[kind].records)).wait()
+        process = pipeline.run(_HEAP)
+        one_pass = _rows_a_second(_stream(workspace, pipeline, follow=True, idle_timeout=30), seconds)
+        process.stop()
+    yield Result(f"feed-{kind}", "rows/s, beside one pass", ours, one_pass)
 
 
 def _epoch(stream: TensorStream, epoch: int) -> TensorStream:

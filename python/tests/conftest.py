@@ -14,7 +14,7 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo(cluster):
-    """The demo's pipelines and a packed one, loaded as docs/training.md says: a plain load, and then more epochs."""
+    """One pass over the demo's data, and packed songs: a plain load, and then more epochs."""
     cluster.melisma("produce", "news", *NEWS, "--wait")
     cluster.melisma("produce", "packed", "songs.csv", "--wait")
     for pipeline, file in (("songs", "songs.csv"), ("tunes", "tunes.jsonl")):

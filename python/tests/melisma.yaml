@@ -1,4 +1,4 @@
-# Every pipeline of the tests. `songs`, `news` and `tunes` are like those of the demo.
+# Every pipeline of the tests. `songs`, `news` and `tunes` are like those of the demo, but make one pass.
 application_id: test
 seed: 42
 kafka:
@@ -24,6 +24,19 @@ pipelines:
     window: 1
     batch: {rows: 1}
     topics: {partitions: 2}
+  shown:
+    kind: lyrics
+    corpus: true
+    validation: 0
+    tokenizer: {file: verse.tokenizer.json}
+    window: 2
+    topics: {partitions: 1}
+  lines:
+    kind: sentences
+    corpus: true
+    validation: 0
+    subwords: {tokenizer: news.tokenizer.json}
+    topics: {partitions: 3}
 
   songs:
     kind: lyrics

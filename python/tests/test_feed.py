@@ -164,3 +164,11 @@ def test_an_epoch_keeps_its_corpus_and_the_next_sees_the_changes(cluster):
     next(iter(stream))
     load(e="1 2")
     assert len(stream) == len(list(stream)) == 9
+
+
+def test_sentences_without_a_document_reach_their_own_partitions(cluster):
+    with Producer.from_config(cluster.settings, "lines") as producer:
+        for number in [*range(20), *range(20)]:
+            producer.send_sentence(f"Line {number}", "Linje" if number % 2 else None)
+
+    assert sum(batch.rows for batch in TensorStream.from_config(cluster.settings, "lines")) == 20

@@ -174,6 +174,24 @@ def test_each_word_stands_above_its_subwords_with_the_join_between_sentences(pag
     expect(page.locator(".side .field")).to_have_text(["source", "target"])
 
 
+def test_a_corpus_shows_a_batch_that_nobody_has_read_and_each_feeds_progress(page, visit, cluster):
+    visit("shown/rows")
+    expect(page.get_by_role("main").get_by_role("alert")).to_contain_text("has no train examples")
+    with Producer.from_config(cluster.settings, "shown") as producer:
+        producer.send_lyrics("row row row your boat", dataset="rounds")
+        producer.flush()
+    page.get_by_role("button", name="Refresh").click()
+    expect(page.locator(".rows .target")).to_have_count(3)
+
+    cluster.melisma("feed", "shown", "--name=single", "--set=batch.rows=1", "--epochs=7..7")
+    cluster.melisma("flush", "shown")
+    page.get_by_role("link", name="Corpus and feeds").click()
+    expect(page.get_by_role("row", name="rounds").get_by_role("cell")).to_have_text(["1", "5", "0", "0"])
+    expect(page.get_by_role("row", name="single").get_by_role("cell")).to_have_text(
+        ["7", "3", "0", "none", "batch.rows=1"]
+    )
+
+
 def test_a_pipeline_that_waits_says_for_what(page, visit):
     visit("")
     card = page.get_by_role("region", name="unfitted")

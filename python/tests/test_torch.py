@@ -257,17 +257,24 @@ def test_two_real_ranks_agree_on_the_end_of_skewed_partitions(steps, tmp_path):
     assert first["state"] == second["state"]
 
 
-def test_the_lyrics_example_learns_and_writes_a_verse(demo):
-    output = python(EXAMPLES / "train_lyrics.py", demo.settings, "--epochs=3")
+@pytest.fixture(scope="module")
+def demo_settings():
+    """Those of a running `demo --keep`."""
+    with started(ROOT / "bin/melisma", "demo", "--keep") as process:
+        yield next(line.split(maxsplit=1)[1].strip() for line in process.stdout if line.startswith("Settings "))
+
+
+def test_the_lyrics_example_learns_and_writes_a_verse(demo_settings):
+    output = python(EXAMPLES / "train_lyrics.py", demo_settings, "--epochs=3")
 
     first, _, last = losses(output)
     assert last < 0.7 * first
     assert [len(line.split()) for line in output.splitlines()[3:]] == [8] * 4
 
 
-def test_the_music_example_learns_under_torchrun_and_resumes(demo, tmp_path):
+def test_the_music_example_learns_under_torchrun_and_resumes(demo_settings, tmp_path):
     def train(epochs):
-        arguments = demo.settings, f"--epochs={epochs}", f"--checkpoint={tmp_path / 'music.pt'}"
+        arguments = demo_settings, f"--epochs={epochs}", f"--checkpoint={tmp_path / 'music.pt'}"
         return losses(torchrun(tmp_path, EXAMPLES / "train_music.py", *arguments))
 
     first, second = train(2)

@@ -34,7 +34,7 @@ class Outbox:
     def partitions(self, timeout: float) -> list[int]:
         return list(self._producer.list_topics(self._topic, timeout).topics[self._topic].partitions)
 
-    def send(self, schema: str, key: str | None, record: Mapping[str, Any]) -> None:
+    def send(self, schema: str, key: str | None, record: Mapping[str, Any], partition: int) -> None:
         if schema not in self._serializers:
             text = resources.files("melisma").joinpath("schemas", f"{schema}.avsc").read_text("utf-8")
             # Strict, or a misspelt field would be dropped in silence.
@@ -43,7 +43,7 @@ class Outbox:
             )
         with _registry.explained():
             value = self._serializers[schema](record, SerializationContext(self._topic, MessageField.VALUE))
-        self.produce(key=key, value=value)
+        self.produce(key=key, value=value, partition=partition)
 
     def produce(self, **message: Any) -> None:
         self._raise_failure()

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
+from confluent_kafka import murmur2
 from numpy.typing import ArrayLike
 
 from melisma import _predictions
@@ -58,6 +59,7 @@ class Producer:
         self._kafka = settings
         self._registry = {"url": "http://localhost:8081", **(schema_registry or {})}
         self._opened = self._open()
+        self._partitions = len(self._opened.partitions(timeout))
         self._maker = os.getpid()
         self._entered_in: int | None = None
 
@@ -74,7 +76,9 @@ class Producer:
 
     def send_sentence(self, src: str, tgt: str | None = None, *, document: str | None = None, **fields: Any) -> None:
         """Send a document's sentences in order, each with its `index`, and the last with `last=True`."""
-        self._send("Sentence", document, {"document": document, "src": src, "tgt": tgt, **fields})
+        # A key would name a document, yet a corpus keeps each id in the partition that it would have as a key.
+        id = None if document else _content_id((src if tgt is None else f"{src}\0{tgt}").encode())
+        self._send("Sentence", document, {"document": document, "src": src, "tgt": tgt, **fields}, id)
 
     def send_tune(
         self, tokens: ArrayLike | None = None, *, midi: bytes | None = None, id: str | None = None, **fields: Any
@@ -146,9 +150,10 @@ class Producer:
         self._entered_in = None
         self.close()
 
-    def _send(self, schema: str, key: str | None, record: Mapping[str, Any]) -> None:
+    def _send(self, schema: str, key: str | None, record: Mapping[str, Any], unkeyed_id: str | None = None) -> None:
         outbox = self._outbox()
-        outbox.send(schema, key, record)
+        partition = -1 if unkeyed_id is None else murmur2(unkeyed_id.encode(), self._partitions)
+        outbox.send(schema, key, record, partition)
         if os.getpid() not in (self._maker, self._entered_in):
             outbox.finish()
 

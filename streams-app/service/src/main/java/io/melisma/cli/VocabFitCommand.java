@@ -86,7 +86,10 @@ final class VocabFitCommand extends PipelineCommand implements Callable<Integer>
                             .formatted(fit.files().get(0)));
         }
         if (paths.isEmpty()) {
-            try (Cluster cluster = connect()) {
+if (pipeline.hasCorpus()) {
+terminal.notice("Counting all records of the input topic, also any that were replaced or removed later. To avoid that, name the files.");
+}
+try (Cluster cluster = connect()) {
                 InputTopic.readOnce(
                         Topics.existing(cluster, pipeline),
                         input -> add(

@@ -1,5 +1,7 @@
 package io.melisma.client;
 
+import java.util.Optional;
+
 import io.melisma.deployment.InputFormat;
 import io.melisma.deployment.PipelineSettings;
 import io.melisma.deployment.Topic;
@@ -110,9 +112,14 @@ public final class InputDecoder {
     }
 
     /** A binary key becomes hexadecimal: replacing its bad bytes would merge different documents. */
-    public static String text(byte[] key) {
+    static String text(byte[] key) {
         String text = new String(key, StandardCharsets.UTF_8);
         boolean exact = text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(StandardCharsets.UTF_8), key);
         return exact ? text : "0x" + HexFormat.of().formatHex(key);
     }
+
+/** The id that a tombstone names. Empty for any other record. */
+public static Optional<String> removedId(byte @Nullable [] key, byte @Nullable [] value) {
+return value == null && key != null && key.length > 0 ? Optional.of(text(key)) : Optional.empty();
+}
 }

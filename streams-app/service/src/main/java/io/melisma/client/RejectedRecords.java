@@ -1,5 +1,7 @@
 package io.melisma.client;
 
+import io.melisma.error.Rejection;
+
 import io.melisma.deployment.Topic;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,7 +14,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 
 /**
- * Sends each rejected record back to its input partition, once. A copy is marked with the generation that rejected it:
+ * Sends each rejected record back to the input, once. A copy is marked with the generation that rejected it:
  * another pipeline on that input, or this one after a reset, reads the original and must not read the copy too.
  */
 public final class RejectedRecords {
@@ -32,6 +34,7 @@ public final class RejectedRecords {
     public static long run(Topics topics, Consumer<ErrorRecord> lost) {
         byte[] generation = ControlRecord.bytes(StatusTopic.read(topics).generation());
         AtomicLong sent = new AtomicLong();
+InputDecoder decoder = new InputDecoder(topics.pipeline(), topics.cluster().framing());
         try (CheckpointedProducer checkpoints = new CheckpointedProducer(
                         topics.cluster(), topics.pipeline().group() + SUFFIX, topics.messageBytes(Topic.INPUT));
                 TopicReader errors = new TopicReader(topics, Topic.ERRORS)) {
@@ -55,8 +58,7 @@ public final class RejectedRecords {
                                             .producer()
                                             .send(new ProducerRecord<>(
                                                     topics.name(Topic.INPUT),
-                                                    error.partition(),
-                                                    found.key(),
+                                                    partition(topics, decoder, found).orElse(error.partition()), found.key(),
                                                     found.value(),
                                                     headers));
                                     sent.incrementAndGet();
@@ -69,7 +71,20 @@ public final class RejectedRecords {
         return sent.get();
     }
 
-    private static Optional<ConsumerRecord<byte[], byte[]>> find(Topics topics, ErrorRecord error) {
+    /** Where a corpus keeps the record's id, which may not be where the record came. */
+private static Optional<Integer> partition(Topics topics, InputDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
+if (!topics.pipeline().hasCorpus()) {
+return Optional.empty();
+}
+try {
+String id = InputDecoder.removedId(record.key(), record.value()).orElseGet(() -> decoder.decode(record.key(), record.value(), ErrorRecord.originalHeaders(record.headers())).id());
+return Optional.of(InputSender.partitionOf(id, topics.partitionCount(Topic.INPUT)));
+} catch (Rejection unreadable) {
+return Optional.empty();
+}
+}
+
+private static Optional<ConsumerRecord<byte[], byte[]>> find(Topics topics, ErrorRecord error) {
         try (TopicReader input = new TopicReader(topics, Topic.INPUT)) {
             return input.at(error.partition(), error.offset());
         }

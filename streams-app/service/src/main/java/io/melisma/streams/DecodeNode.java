@@ -117,8 +117,9 @@ final class DecodeNode implements Processor<byte[], byte[], Object, Object> {
             return;
         }
         wiring.observer().received();
-        if (wiring.feeds().isPresent() && record.value() == null && record.key() != null && record.key().length > 0) {
-            String id = InputDecoder.text(record.key());
+        Optional<String> removed = wiring.feeds().flatMap(any -> InputDecoder.removedId(record.key(), record.value()));
+if (removed.isPresent()) {
+String id = removed.get();
             requireHere(place, new RecordName(id, null));
             current.chain()
                     .edit(
@@ -146,8 +147,8 @@ final class DecodeNode implements Processor<byte[], byte[], Object, Object> {
         if (home != place.partition()) {
             throw name.on(new Rejection(
                     Rejection.Reason.INVALID_FIELD,
-                    ("a corpus keeps this id in partition %d, but the record is in %d. Give it an id or a document, send that as its key,"
-                                    + " and with librdkafka set partitioner=murmur2_random.")
+                    ("a corpus keeps this id in partition %d, but the record is in %d. `melisma errors --replay` moves it there."
++ " To avoid this, send its id or document as its key, and with librdkafka set partitioner=murmur2_random.")
                             .formatted(home, place.partition())));
         }
     }

@@ -1,5 +1,17 @@
 package io.melisma.cli;
 
+import java.time.Duration;
+import java.util.Set;
+import io.melisma.client.InputSender;
+import org.apache.kafka.common.TopicPartition;
+import java.util.HashSet;
+import io.melisma.testing.TestCluster;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import java.util.concurrent.CompletableFuture;
+
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.melisma.client.Topics;
@@ -113,19 +125,56 @@ class CorpusCommandsTest {
     }
 
     @Test
-    void aRecordInAnotherPartitionThanItsIdsIsRejected() {
-        try (Sandbox box = new Sandbox(folder, CORPUS).start()) {
-            byte[] value = song("a", "one two three").getBytes(StandardCharsets.UTF_8);
-            box.send(
-                    "p",
-                    List.of(
-                            new ProducerRecord<>(box.topic("p", Topic.INPUT), 0, null, value),
-                            new ProducerRecord<>(box.topic("p", Topic.INPUT), 1, null, value)));
+    void aRecordInAnotherPartitionThanItsIdsIsRejectedAndAReplayMovesIt() {
+try (Sandbox box = new Sandbox(folder, CORPUS).start()) {
+String input = box.topic("p", Topic.INPUT);
+int wrong = 1 - InputSender.partitionOf("a", 2);
+box.send("p", List.of(new ProducerRecord<>(input, wrong, null, song("a", "one two three").getBytes(StandardCharsets.UTF_8))));
+box.ok("produce", "p", songs(box, "b"), "--wait");
 
-            assertThat(Feeds.rows(Feeds.epoch(box, "p", Split.TRAIN, 0))).hasSize(1);
-            assertThat(box.ok("errors", "p")).containsOnlyOnce("a: a corpus keeps this id in partition");
-        }
-    }
+assertThat(Feeds.ids(box, "p", 0)).containsExactly("b");
+assertThat(box.ok("errors", "p")).containsOnlyOnce("a: a corpus keeps this id in partition");
+box.ok("errors", "p", "--replay");
+assertThat(Feeds.ids(box, "p", 0)).containsExactlyInAnyOrder("a", "b");
+
+box.send("p", List.of(new ProducerRecord<>(input, wrong, "a".getBytes(StandardCharsets.UTF_8), null)));
+assertThat(Feeds.ids(box, "p", 0)).contains("a");
+box.ok("errors", "p", "--replay");
+assertThat(Feeds.ids(box, "p", 0)).containsExactly("b");
+}
+}
+
+@Test
+void epochsForAnotherConsumerWaitForItsGroup() {
+String large = "p: {kind: lyrics, tokenizer: {hashed: 9999}, window: 2, validation: 0, tensors: expanded, batch: {rows: 2}, corpus: {ahead: 1MB}, epoch_rows: 200, topics: {partitions: 1}}";
+try (Sandbox box = new Sandbox(folder, large).start()) {
+box.ok("produce", "p", songs(box, "a", "b"), "--wait");
+TopicPartition train = new TopicPartition(box.topic("p", Topic.TRAIN), 0);
+String group = train.topic() + ".own";
+Set<String> keys = new HashSet<>();
+try (var consumer = new KafkaConsumer<>(
+Map.<String, Object>of("bootstrap.servers", TestCluster.get().bootstrapServers(), "group.id", group, "isolation.level", "read_committed", "enable.auto.commit", false),
+new StringDeserializer(), new ByteArrayDeserializer())) {
+consumer.assign(List.of(train));
+consumer.seek(train, 0);
+var feed = CompletableFuture.supplyAsync(() -> box.ok("feed", "p", "--epochs=3..4", "--group", group), task -> new Thread(task).start());
+Runnable read = () -> consumer.poll(Duration.ofMillis(200)).forEach(batch -> keys.add(batch.key()));
+while (keys.size() < 6 && !feed.isDone()) {
+read.run();
+}
+for (int polls = 0; polls < 10; polls++) {
+read.run();
+}
+assertThat(keys).as("batches of 80 kB, before any commit").hasSizeBetween(6, 13);
+
+while (keys.size() < 200 && !feed.isCompletedExceptionally()) {
+read.run();
+consumer.commitSync();
+}
+assertThat(feed.join()).contains("Epoch 3: 100 batches", "Epoch 4: 100 batches");
+}
+}
+}
 
     @Test
     void aBadRequestIsRefusedByNameAndThePipelineGoesOn() {

@@ -20,14 +20,14 @@ final class Checker {
     private final Committed actual = new Committed();
 
     /** @param badSequences gaps and repeats among the sequences of a partition and split */
-    record Verdict(long rows, long lost, long repeated, long changed, long badSequences) {}
+    record Verdict(long rows, long lost, long repeated, long changed, long badSequences, Trainer.Verdict feed) {}
 
     /** Takes in what a topic of the tested run holds, before it is deleted. */
     void rescue(Topics tested, Split split) {
         actual.read(tested, split);
     }
 
-    Verdict compare(Map<String, Topics> reference, Map<String, Topics> tested) {
+    Verdict compare(Map<String, Topics> reference, Map<String, Topics> tested, Trainer.Verdict feed) {
         Committed expected = new Committed().read(reference);
         actual.read(tested);
         long lost = expected.rows.keySet().stream()
@@ -42,7 +42,7 @@ final class Checker {
                     .filter(hash -> !right.contains(hash))
                     .count();
         }
-        return new Verdict(expected.rows.size(), lost, repeated, changed, actual.badSequences());
+        return new Verdict(expected.rows.size(), lost, repeated, changed, actual.badSequences(), feed);
     }
 
     /** For each row's name, which is unique in a correct run, a hash of its unpadded content each time it came. */
@@ -69,6 +69,9 @@ final class Checker {
         }
 
         void read(Topics topics, Split split) {
+if (topics.pipeline().hasCorpus()) {
+return; // What counts of a feed is what its reader gets.
+}
             String output = topics.pipeline().name() + split;
             OutputTopic.batches(topics, split).readToEnd(batch -> {
                 sequences

@@ -1,5 +1,8 @@
 package io.melisma.faults;
 
+import io.melisma.records.Split;
+import io.melisma.status.CorpusEdit;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.melisma.client.Cluster;
 import io.melisma.client.InputSender;
@@ -21,7 +24,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 
-/** Keeps all three kinds of input arriving, with twenty documents open at any time and now and then a bad tune. */
+/**
+ * Keeps all three kinds of input arriving, with twenty documents open at any time and now and then a bad tune. The corpus
+ * gets its training songs first, and then its validation songs are added, replaced and removed.
+ */
 final class Feeder implements AutoCloseable {
     private static final int OPEN_DOCUMENTS = 20;
 
@@ -31,6 +37,7 @@ final class Feeder implements AutoCloseable {
     private final InputSender songs;
     private final InputSender news;
     private final InputSender music;
+private final InputSender kept;
     private final int[] documents = new int[OPEN_DOCUMENTS];
     private final int[] indexes = new int[OPEN_DOCUMENTS];
     private final CompletableFuture<Void> done;
@@ -46,7 +53,12 @@ final class Feeder implements AutoCloseable {
         songs = new InputSender(topics.get("songs"));
         news = new InputSender(topics.get("news"));
         music = new InputSender(topics.get("tunes"));
-        // The first round registers the schemas, before any outage.
+        kept = new InputSender(topics.get(Trainer.PIPELINE));
+for (int song = 0; song < 60; song++) {
+kept.send(new LyricsInput("kept" + song, text(4), Tags.NONE.withSplit(Split.TRAIN)));
+}
+kept.finish();
+// The first round registers the schemas, before any outage.
         send();
         done = CompletableFuture.runAsync(
                 () -> {
@@ -81,7 +93,7 @@ final class Feeder implements AutoCloseable {
     }
 
     private void finish() {
-        List.of(songs, news, music).forEach(InputSender::finish);
+        List.of(songs, news, music, kept).forEach(InputSender::finish);
     }
 
     private void send() {
@@ -102,7 +114,13 @@ final class Feeder implements AutoCloseable {
             tokens[0] = 9_999;
         }
         music.send(new TuneInput("tune" + round, tokens, OptionalInt.empty(), tags));
-        round++;
+        String changing = "changing" + random.nextInt(50);
+if (round % 10 == 9) {
+kept.edit(new CorpusEdit(CorpusEdit.Action.REMOVE, null, List.of(changing), null, null, false));
+} else {
+kept.send(new LyricsInput(changing, text(2), Tags.NONE.withSplit(Split.VALIDATION)));
+}
+round++;
     }
 
     private String text(int count) {
@@ -114,8 +132,7 @@ final class Feeder implements AutoCloseable {
     public void close() {
         stopping = true;
         try (songs;
-                news;
-                music) {
+                news; music; kept) {
             done.join();
         }
     }

@@ -32,7 +32,7 @@ import java.util.concurrent.Callable;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * Brokers, a registry and some {@code run} processes, to which faults are done while input arrives. A second
+ * Brokers, a registry and some {@code run} processes, to which faults are done while input arrives and a feed is read. A second
  * application then reads the same input topics undisturbed, as the reference.
  */
 final class Harness implements AutoCloseable {
@@ -98,6 +98,13 @@ final class Harness implements AutoCloseable {
                 input_length: 63
                 batch: {rows: 4, shuffle: 12}
                 topics: {input: tunes, partitions: 3}
+              kept:
+                kind: lyrics
+                corpus: {ahead: 1MB}
+                tokenizer: {hashed: 5000}
+                window: 10
+                batch: {rows: 16, shuffle_bytes: 8kB}
+                topics: {input: kept, partitions: 3}
             """;
 
     final Map<Fault, List<Duration>> recoveries = new EnumMap<>(Fault.class);
@@ -115,6 +122,7 @@ final class Harness implements AutoCloseable {
     private Path settings;
     private Map<String, Topics> topics;
     private Feeder feeder;
+private Trainer trainer;
     private int serial;
 
     Harness(Path folder, long seed, int brokerCount) throws Exception {
@@ -135,8 +143,10 @@ final class Harness implements AutoCloseable {
         for (int i = 0; i < workerCount; i++) {
             addWorker(settings);
         }
-        try (Feeder running = new Feeder(topics, seed)) {
-            feeder = running;
+        Topics kept = Topics.existing(cluster, Sandbox.settings(write("tested", "patient", PATIENT)).pipeline(Trainer.PIPELINE));
+try (Feeder running = new Feeder(topics, seed); Trainer reading = new Trainer(kept)) {
+feeder = running;
+trainer = reading;
             flush(topics, false);
             for (Fault fault : faults) {
                 awaitUncommittedWork();
@@ -151,6 +161,7 @@ final class Harness implements AutoCloseable {
             }
         }
         flush(topics, true);
+trainer.readValidation();
         List.copyOf(workers.keySet()).forEach(this::retire);
 
         Path referenceSettings = write("reference", "");
@@ -158,7 +169,7 @@ final class Harness implements AutoCloseable {
         addWorker(referenceSettings);
         // The flush that closed the documents is on the shared input already.
         flush(reference, false);
-        return checker.compare(reference, topics);
+        return checker.compare(reference, topics, trainer.compare(reference.get(Trainer.PIPELINE)));
     }
 
     private void apply(Fault fault) throws Exception {
@@ -300,6 +311,7 @@ final class Harness implements AutoCloseable {
         await().atMost(PATIENCE).dontCatchUncaughtExceptions().until(() -> {
             assertWorkersLive();
             feeder.requireRunning();
+trainer.requireRunning();
             return condition.call();
         });
     }
@@ -343,9 +355,13 @@ final class Harness implements AutoCloseable {
     }
 
     private Path write(String name, String kafka) throws IOException {
+return write(name, name, kafka);
+}
+
+private Path write(String name, String file, String kafka) throws IOException {
         String yaml = SETTINGS.formatted(name, registry.url(), brokers.servers(), kafka.indent(2));
         return Files.writeString(
-                folder.resolve(name + ".yaml"),
+                folder.resolve(file + ".yaml"),
                 yaml.replace("EXAMPLES", Cases.ROOT.resolve("examples").toString()));
     }
 

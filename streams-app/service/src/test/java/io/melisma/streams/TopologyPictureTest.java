@@ -34,7 +34,8 @@ class TopologyPictureTest {
     /** Each line joins two nodes, and a topic or a store has its shape at least once. */
     private static Set<String> drawn(String picture) {
         Set<String> facts = new TreeSet<>();
-        for (String line : picture.lines().toList()) {
+        // A store may have the name of a stage, which Mermaid would draw as one node.
+for (String line : picture.replace("-store", "").lines().toList()) {
             for (MatchResult node : find("(?<= )(?=\\w)" + DRAWN_NODE, line)) {
                 if (node.group(2) != null) {
                     facts.add((node.group(2).startsWith("(") ? "topic " : "store ") + node.group(1));

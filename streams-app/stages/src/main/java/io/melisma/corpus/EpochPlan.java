@@ -101,7 +101,11 @@ public final class EpochPlan {
         return complete;
     }
 
-    /** How many batches are known so far. */
+    public int blocks() {
+return blocks.size();
+}
+
+/** How many batches are known so far. */
     public long batches() {
         return next.batches();
     }

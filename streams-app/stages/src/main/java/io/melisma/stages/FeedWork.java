@@ -40,6 +40,8 @@ final class FeedWork {
     /** How long after a plan's latest request it is still worked on, and its blocks are kept. */
     private static final long ACTIVE_MS = 120_000;
 
+private static final long PACED_MS = 2_000;
+
     private final Versions versions;
     private final int partition;
     private final Consumer<FeedBatch> batches;
@@ -61,8 +63,16 @@ final class FeedWork {
                 new TreeSet<>(Comparator.comparingLong(Wanted::number).thenComparingInt(Wanted::outputPartition));
         Snapshot snapshot;
         long asked;
+/** Whether a reader waits for the epoch's length. */
+boolean counted;
+/** Until then it is planned only a little beyond what was served, which spares making each block twice. */
+long pacedUntil;
 
-        Run(String id, Feed feed, EpochPlan plan, Snapshot snapshot) {
+int blocksServed;
+long batchesServed;
+int shards;
+
+Run(String id, Feed feed, EpochPlan plan, Snapshot snapshot) {
             this.id = id;
             this.feed = feed;
             this.plan = plan;
@@ -71,7 +81,20 @@ final class FeedWork {
 
         boolean canServe() {
             return !wanted.isEmpty() && wanted.first().number() < plan.batches();
-        }
+}
+
+/** A reader asks only for whole steps of its job, and only for batches that it has heard of. */
+boolean needsNextBlock() {
+return !plan.isComplete() && (isNear(plan.blocks()) || plan.batches() < batchesServed + 2L * shards);
+}
+
+boolean isNear(int block) {
+return (block - blocksServed) * feed.shuffle().bytes() <= SMALL_BLOCKS_BYTES / 2;
+}
+
+boolean canPlan(long now) {
+return now - asked <= ACTIVE_MS && (needsNextBlock() || (!plan.isComplete() && (counted || now >= pacedUntil)));
+}
     }
 
     FeedWork(Versions versions, int partition, Consumer<FeedBatch> batches, Consumer<FeedAnswer> answers) {
@@ -104,7 +127,7 @@ final class FeedWork {
     boolean step(long now) {
         blocks.keySet().removeIf(key -> now - key.run().asked > ACTIVE_MS);
         Run run = runs.values().stream()
-                .filter(each -> each.canServe() || (!each.plan.isComplete() && now - each.asked <= ACTIVE_MS))
+                .filter(each -> each.canServe() || each.canPlan(now))
                 .findFirst()
                 .orElse(null);
         if (run == null) {
@@ -113,8 +136,9 @@ final class FeedWork {
         runs.put(run.id, runs.remove(run.id));
         try {
             long version = versions.require(run.snapshot).version();
-            if (run.canServe()) {
-                serve(run, version);
+            if (run.canServe() && !run.needsNextBlock()) {
+serve(run, version);
+run.pacedUntil = now + PACED_MS;
             } else {
                 extend(run, version);
             }
@@ -154,6 +178,9 @@ final class FeedWork {
                         snapshot));
         run.snapshot = snapshot;
         run.asked = now;
+run.shards = Math.max(run.shards, request.shards());
+run.counted |= request.shards() == 0;
+run.pacedUntil = request.early() ? now + PACED_MS : run.pacedUntil;
         if (runs.size() > MAX_PLANS) {
             drop(Collections.min(runs.values(), Comparator.comparingLong(each -> each.asked)));
         }
@@ -165,7 +192,9 @@ final class FeedWork {
         for (long bytes = 0; bytes < most && run.canServe(); ) {
             Wanted next = Objects.requireNonNull(run.wanted.pollFirst());
             BlockKey key = new BlockKey(run, run.plan.blockOf(next.number()));
-            EpochPlan.Made block = blocks.get(key);
+            run.batchesServed = Math.max(run.batchesServed, next.number() + 1);
+run.blocksServed = Math.max(run.blocksServed, key.number() + 1);
+EpochPlan.Made block = blocks.get(key);
             if (block == null) {
                 block = run.plan.make(version, key.number());
                 keep(key, block);
@@ -180,12 +209,11 @@ final class FeedWork {
         }
     }
 
-    /** Only an epoch's first block is kept from planning, since later ones would push out those that are being read. */
+    /** Only the blocks that are about to be served are kept from planning, since later ones would push out those that are being read. */
     private void extend(Run run, long version) {
         run.plan
                 .extend(version)
-                .filter(block -> block.number() == 0)
-                .ifPresent(block -> keep(new BlockKey(run, 0), block));
+                .filter(block -> run.isNear(block.number())).ifPresent(block -> keep(new BlockKey(run, block.number()), block));
         answers.accept(new FeedAnswer(
                 StatusJson.VERSION, null, run.feed.name(), partition, null, null, null, run.plan.describe(run.id)));
     }
