@@ -118,8 +118,8 @@ def _boundaries(workspace: Workspace) -> Iterator[Result]:
     yield Result("feed-epochs-disk", "MB at most, beside ahead", disk, 16)
 
 
-def _scale(workspace: Workspace) -> Iterator[Result]:
-    with _corpus(workspace, "music", _SCALE_RECORDS) as (pipeline, process):
+def _scale(name: str, records: int, workspace: Workspace) -> Iterator[Result]:
+    with _corpus(workspace, "music", records) as (pipeline, process):
         ids = pipeline.metric("melisma_corpus_tokens") * 8
         began, first, disk = time.monotonic(), 0.0, 0.0
         for number, _ in enumerate(_stream(workspace, pipeline)):
@@ -129,12 +129,14 @@ def _scale(workspace: Workspace) -> Iterator[Result]:
         epoch, began = time.monotonic() - began, time.monotonic()
         len(_stream(workspace, pipeline, epoch=7))
         counting = time.monotonic() - began
-    yield Result("feed-scale-ids", "MB", ids / 1e6)
-    yield Result("feed-scale-first", "s for the first batch", first)
-    yield Result("feed-scale-epoch", "s for an epoch", epoch)
-    yield Result("feed-scale-len", "s for len()", counting)
-    yield Result("feed-scale-disk", "MB of the feed at most", disk)
-    yield Result("feed-scale-memory", "MB resident at most", process.peak_megabytes)
+        state = sum(file.stat().st_size for file in workspace.folder.glob(f"state/{pipeline.group}/**/*.sst"))
+    yield Result(f"{name}-ids", "MB", ids / 1e6)
+    yield Result(f"{name}-first", "s for the first batch", first)
+    yield Result(f"{name}-epoch", "s for an epoch", epoch)
+    yield Result(f"{name}-len", "s for len()", counting)
+    yield Result(f"{name}-disk", "MB of the feed at most", disk)
+    yield Result(f"{name}-state", "MB of the corpus on disk", state / 1e6)
+    yield Result(f"{name}-memory", "MB resident at most", process.peak_megabytes)
 
 
 ON_REQUEST: dict[str, Benchmark] = {
@@ -145,5 +147,6 @@ ON_REQUEST: dict[str, Benchmark] = {
     },
     **{f"feed-{kind}": partial(_speed, kind) for kind in KINDS if kind in _SPEED_RECORDS},
     "feed-epochs": _boundaries,
-    "feed-scale": _scale,
+    "feed-scale-tenth": partial(_scale, "feed-scale-tenth", _SCALE_RECORDS // 10),
+    "feed-scale": partial(_scale, "feed-scale", _SCALE_RECORDS),
 }
