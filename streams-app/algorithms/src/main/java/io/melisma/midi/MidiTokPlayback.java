@@ -11,19 +11,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Plays MidiTok's tokens. A window starts anywhere and a model may write anything, so no order of tokens is an error:
- * what has no meaning where it stands is passed over.
+ * what has no meaning where it stands is passed over. It ends at the first EOS.
  */
 public final class MidiTokPlayback {
     private static final int QUARTER = 960;
     private static final int DEFAULT_VELOCITY = 100;
-    private static final Pattern NAME =
-            Pattern.compile("([A-Za-z]+)_(None|(-?\\d{1,5})(?:[./](\\d{1,5}))?(?:\\.([1-9]\\d{0,4}))?)");
 
     /** The order in which the tokens of a row take effect. */
     private static final List<String> ROW_ORDER = List.of(
@@ -47,9 +43,6 @@ public final class MidiTokPlayback {
     private long tick;
     private long lastEnd;
 
-    /** Such as {@code Duration_1.4.8}; numbers that it lacks are 0. */
-    private record Word(String type, String value, int first, int second, int third) {}
-
     private static final class Sound {
         long start;
         long length;
@@ -66,12 +59,12 @@ public final class MidiTokPlayback {
     public static Score play(MusicVocabulary vocabulary, MidiTokFormat format, int[] ids) {
         MidiTokPlayback playback = new MidiTokPlayback(format);
         for (int start = 0; start < ids.length; start += vocabulary.width()) {
-            List<Word> step = new ArrayList<>();
+            List<MidiTokWord> step = new ArrayList<>();
             for (int column = 0; column < vocabulary.width(); column++) {
-                Matcher name = NAME.matcher(vocabulary.names(column).get(ids[start + column]));
-                if (name.matches()) {
-                    step.add(new Word(name.group(1), name.group(2), number(name, 3), number(name, 4), number(name, 5)));
-                }
+                MidiTokWord.parse(vocabulary.names(column).get(ids[start + column])).ifPresent(step::add);
+            }
+            if (!step.isEmpty() && step.get(0).type().equals("EOS")) {
+                break;
             }
             step.sort(Comparator.comparingInt(word -> ROW_ORDER.indexOf(word.type())));
             step.forEach(playback::take);
@@ -79,11 +72,7 @@ public final class MidiTokPlayback {
         return playback.finish();
     }
 
-    private static int number(Matcher name, int group) {
-        return name.group(group) == null ? 0 : Integer.parseInt(name.group(group));
-    }
-
-    private void take(Word word) {
+    private void take(MidiTokWord word) {
         Sound sound = current;
         current = null;
         if (word.value().equals("None") && !word.type().equals("Bar")) {
@@ -134,7 +123,7 @@ public final class MidiTokPlayback {
     }
 
     /** Octuple numbers the bar of every note. Either way, the first bar that is seen starts the score. */
-    private void bar(Word word) {
+    private void bar(MidiTokWord word) {
         int bars = format.tokenization() == Tokenization.OCTUPLE ? word.first() - barNumber : 1;
         barStart = inBar ? Math.max(0, barStart + bars * ticks(numerator)) : 0;
         barNumber = word.first();
@@ -143,7 +132,7 @@ public final class MidiTokPlayback {
     }
 
     /** A rest starts when the last note has ended, and stands for any bar lines that it crosses. */
-    private void rest(Word word) {
+    private void rest(MidiTokWord word) {
         tick = Math.max(tick, lastEnd) + span(word);
         barStart += (tick - barStart) / ticks(numerator) * ticks(numerator);
         inBar = true;
@@ -190,8 +179,8 @@ public final class MidiTokPlayback {
         }
     }
 
-    private long span(Word word) {
-        return ticks(word.first() + (double) word.second() / Math.max(1, word.third()));
+    private long span(MidiTokWord word) {
+        return ticks(word.beats());
     }
 
     /** A beat is the time signature's unit: an eighth in 6/8. */

@@ -143,6 +143,20 @@ public final class TrainedIds {
         return Optional.of(starts);
     }
 
+    /** Which of these known ids is the first to begin at one of the given base steps. A step inside an id has none. */
+    public BitSet beginningAt(int[] ids, BitSet baseSteps) {
+        BitSet found = new BitSet();
+        int last = NONE;
+        for (int step = 0, base = 0; step < ids.length; step++) {
+            if (base != last && baseSteps.get(base)) {
+                found.set(step);
+            }
+            last = base;
+            base += pieces.get(ids[step]).baseIds().length;
+        }
+        return found;
+    }
+
     /** The first step starts a word, marked or not. A special token stands between words. */
     public int[] encode(int[] baseIds, BitSet wordStarts) {
         int[] out = new int[2 * baseIds.length];

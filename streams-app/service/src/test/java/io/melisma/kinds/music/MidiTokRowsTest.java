@@ -33,23 +33,6 @@ class MidiTokRowsTest {
     @TempDir
     private Path folder;
 
-    /** Its ids 7 and 8 are a bar, and a bar with C. Ids 1 and 2 are not the base ids of those numbers. */
-    private Path trained(String model, String split) throws IOException {
-        String pieces = """
-                {"added_tokens": [{"id": 0}, {"id": 2}], "model": {"type": "%s",
-                 "vocab": {"p": 0, "b": 1, "e": 2, "c": 3, "d": 4, "f": 5, "▁": 6, "▁b": 7, "▁bc": 8, "dd": 9},
-                 "merges": ["▁ b", ["▁b", "c"], "d d"]}}
-                """.formatted(model);
-        return Files.writeString(
-                folder.resolve("trained.json"), """
-                {"config": {"beat_res": {"0_4": 8}, "encode_ids_split": "%s"},
-                 "tokenization": "REMI", "miditok_version": "3.1.0", "_model": %s,
-                 "_vocab_base": {"PAD_None": 0, "EOS_None": 1, "Bar_None": 2, "Pitch_60": 3, "Pitch_61": 4, "Pitch_62": 5},
-                 "_vocab_base_byte_to_token":
-                  {"p": "PAD_None", "e": "EOS_None", "b": "Bar_None", "c": "Pitch_60", "d": "Pitch_61", "f": "Pitch_62"}}
-                """.formatted(split, Cases.JSON.writeValueAsString(pieces)));
-    }
-
     private static TuneInput track(boolean encoded, boolean drums, int... ids) {
         return new TuneInput("tune", ids, OptionalInt.empty(), null, encoded, drums, Tags.NONE);
     }
@@ -78,7 +61,7 @@ class MidiTokRowsTest {
 
     @Test
     void trainedIdsAreExpandedAndThenTransposed() throws IOException {
-        LoadedBatchKind<TuneInput> pipeline = Tunes.load(folder, trained("BPE", "bar"), ALL.formatted(""));
+        LoadedBatchKind<TuneInput> pipeline = Tunes.load(folder, Tunes.trained(folder, "BPE", "bar"), ALL.formatted(""));
         assertThat(rows(pipeline, track(true, false, 8, 3, 7, 2)))
                 .containsExactlyInAnyOrder(
                         "+0 5 [2, 3, 3, 2, 1, 0]", "+1 5 [2, 4, 4, 2, 1, 0]", "+2 5 [2, 5, 5, 2, 1, 0]");
@@ -88,7 +71,7 @@ class MidiTokRowsTest {
     @Test
     void encodedAgainEachShiftHasItsOwnMergesAndLength() throws IOException {
         LoadedBatchKind<TuneInput> pipeline =
-                Tunes.load(folder, trained("BPE", "bar"), ALL.formatted("") + "encode_ids: true");
+                Tunes.load(folder, Tunes.trained(folder, "BPE", "bar"), ALL.formatted("") + "encode_ids: true");
         for (TuneInput tune : List.of(track(true, false, 8, 3, 7, 2), track(false, false, 2, 3, 3, 2, 1))) {
             assertThat(rows(pipeline, tune))
                     .containsExactlyInAnyOrder(
@@ -103,7 +86,7 @@ class MidiTokRowsTest {
 
     @Test
     void trainedIdsArePlayedAndUnknownOnesRefused() throws IOException {
-        LoadedBatchKind<TuneInput> pipeline = Tunes.load(folder, trained("BPE", "bar"), "encode_ids: true");
+        LoadedBatchKind<TuneInput> pipeline = Tunes.load(folder, Tunes.trained(folder, "BPE", "bar"), "encode_ids: true");
         assertThat(Player.of(pipeline).orElseThrow().play(new int[] {8, 9}).notes())
                 .extracting(note -> note.key())
                 .containsExactly(60, 61, 61);
@@ -121,14 +104,14 @@ class MidiTokRowsTest {
     @Test
     void whatAVocabularyCannotReadIsRejectedWithTheWayOut() throws IOException {
         LoadedBatchKind<TuneInput> untrained = Tunes.load(folder, REMI, "");
-        LoadedBatchKind<TuneInput> byBeat = Tunes.load(folder, trained("BPE", "beat"), "encode_ids: true");
+        LoadedBatchKind<TuneInput> byBeat = Tunes.load(folder, Tunes.trained(folder, "BPE", "beat"), "encode_ids: true");
         assertRejected(untrained, TuneInput.ofMidi("a", new byte[4], Tags.NONE), "tokenize_dataset()");
         assertRejected(untrained, track(true, false, 4), "saved after training");
         assertRejected(byBeat, track(true, false, 8, 10), "step 1 has the trained id 10");
         assertRejected(byBeat, track(true, false, 6), "tokens is empty");
         assertRejected(byBeat, track(false, false, 8), "set ids_encoded");
         assertRejected(byBeat, track(false, false, 2, 3), "`encode_ids: false`");
-        Path unigram = trained("Unigram", "bar");
+        Path unigram = Tunes.trained(folder, "Unigram", "bar");
         assertThatThrownBy(() -> Tunes.load(folder, unigram, "")).hasMessageContaining("'Unigram' is not supported");
     }
 
@@ -204,7 +187,7 @@ class MidiTokRowsTest {
 
     @Test
     void onlyWhatChangesTensorsChangesTheFingerprint() throws IOException {
-        Path file = trained("BPE", "bar");
+        Path file = Tunes.trained(folder, "BPE", "bar");
         assertThat(fingerprint(file, "encode_ids: true")).isNotEqualTo(fingerprint(file, ""));
         assertThat(fingerprint(REMI, ""))
                 .isEqualTo(fingerprint(REMI, "transpose: {min_shift: -2, velocity_offsets: []}"))

@@ -68,7 +68,7 @@ class MusicRowsTest {
                     split,
                     pipeline.stages().tokenize().get().encode(Tunes.tune("tune", tune), driver));
             Piece piece = ((TuneSampler) pipeline.stages().sample())
-                    .cut(example, 0, at -> hops.nextInt(), Effort.unlimited());
+                    .cut(example, 0, at -> hops.nextInt(), driver);
             batch = driver.collate(List.of(piece));
         }
 

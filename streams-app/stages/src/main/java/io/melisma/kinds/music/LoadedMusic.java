@@ -1,5 +1,7 @@
 package io.melisma.kinds.music;
 
+import io.melisma.kinds.music.MusicSettings.Crop;
+import io.melisma.midi.BarLines;
 import io.melisma.midi.MidiTokenizer;
 import io.melisma.midi.Profile;
 import io.melisma.midi.Rules;
@@ -46,6 +48,8 @@ final class LoadedMusic implements LoadedBatchKind<TuneInput> {
     private final ColumnShift columnShift;
     private final Transposition transposition;
     private final Windows windows;
+    private final Frame frame;
+    private final Cropper cropper;
     private final MusicLayout layout;
     private final RowIds rowIds;
     private final List<Integer> velocityOffsets;
@@ -70,6 +74,8 @@ final class LoadedMusic implements LoadedBatchKind<TuneInput> {
         this.columnShift = new ColumnShift(vocabulary.format(), settings.firstFeature());
         this.transposition = new Transposition(vocabulary, columnShift, settings.augmentation());
         this.windows = new Windows(settings.inputLength() + 1);
+        this.frame = settings.frame() ? Frame.of(vocabulary) : Frame.NONE;
+        this.cropper = new Cropper(windows, settings.crop() == Crop.BAR ? Optional.of(new BarLines(vocabulary)) : Optional.empty());
         this.rowIds = settings.encodeIds() ? RowIds.trained(vocabulary) : RowIds.base(vocabulary);
         this.velocityOffsets = settings.augmentation().velocityOffsets();
         this.layout = new MusicLayout(rowIds, windows, options.tensors(), !velocityOffsets.isEmpty());
@@ -87,6 +93,11 @@ final class LoadedMusic implements LoadedBatchKind<TuneInput> {
     public synchronized void prepare() {
         if (transposer == null) {
             transposer = opener.apply(transposition);
+            if (settings.frame() && (frame.start().length() == 0 || frame.end().length() == 0)) {
+                LOG.warn(
+                        "frame is on, but {} lacks BOS or EOS, and tunes get only what it has. Add both to the tokenizer's special_tokens",
+                        settings.vocabulary());
+            }
             device().ifPresent(device ->
                     LOG.info("Transposing {} on {}", vocabulary.format().label(), device));
         }
@@ -122,14 +133,14 @@ final class LoadedMusic implements LoadedBatchKind<TuneInput> {
 
     @Override
     public Stages<TuneInput> stages() {
-        Supplier<Encoder<TuneInput>> tokenize = () -> new TuneEncoder(vocabulary, midiTokenizer, rowIds.trained());
+        Supplier<Encoder<TuneInput>> tokenize = () -> new TuneEncoder(vocabulary, midiTokenizer, rowIds.trained(), frame);
         if (rowIds.trained()) {
             return Stages.of(
                     tokenize,
                     new TrainedSampler(
                             vocabulary.trained().orElseThrow(),
                             rowIds.type(),
-                            windows,
+                            cropper,
                             transposition,
                             this::transposer,
                             settings.transpose(),
@@ -137,7 +148,7 @@ final class LoadedMusic implements LoadedBatchKind<TuneInput> {
         }
         return Stages.of(
                         tokenize,
-                        new TuneSampler(vocabulary, columnShift, windows, transposition, settings.transpose(), seed))
+                        new TuneSampler(vocabulary, columnShift, cropper, transposition, settings.transpose(), seed))
                 .withTranspose(new BatchTransposing(layout, this::transposer));
     }
 
@@ -182,6 +193,12 @@ final class LoadedMusic implements LoadedBatchKind<TuneInput> {
         }
         if (!velocityOffsets.isEmpty()) {
             fingerprint.add("velocity_offsets", velocityOffsets.toString());
+        }
+        if (settings.frame()) {
+            fingerprint.add("frame", "true");
+        }
+        if (settings.crop() == Crop.BAR) {
+            fingerprint.add("crop", "bar");
         }
     }
 

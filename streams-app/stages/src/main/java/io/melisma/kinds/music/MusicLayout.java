@@ -89,7 +89,7 @@ final class MusicLayout implements Layout {
         for (int i = 0; i < rows.count(); i++) {
             StoredTune tune = new StoredTune(rows.piece(i));
             int position = tune.position(rows.row(i));
-            int steps = windows.realSteps(tune.tokens().length() / width, position);
+            int steps = tune.length(rows.row(i), windows, width);
             lengths.set(i, steps);
             shifts.set(i, tune.shift(rows.row(i)));
             if (offsets != null) {

@@ -16,11 +16,19 @@ record MusicSettings(
         String firstFeature,
         int inputLength,
         boolean encodeIds,
+        boolean frame,
+        Crop crop,
         Optional<Transpose> transpose,
         MidiSettings midi) {
     private static final int DEFAULT_INPUT_LENGTH = 1024;
     private static final int MAX_INPUT_LENGTH = 1_000_000;
     private static final int MAX_VELOCITY_OFFSETS = 16;
+
+    /** Where a window may start. */
+    enum Crop {
+        STEP,
+        BAR
+    }
 
     /** Each window gives {@code variants} rows, or one for each shift that it allows if those are fewer. */
     record Transpose(int variants, DeviceChoice device, Augmentation augmentation) {
@@ -28,7 +36,7 @@ record MusicSettings(
     }
 
     static MusicSettings read(Section section) {
-        section.allow("vocabulary", "encoding", "first_feature", "input_length", "encode_ids", "transpose", "midi");
+        section.allow("vocabulary", "encoding", "first_feature", "input_length", "encode_ids", "frame", "crop", "transpose", "midi");
         return new MusicSettings(
                 section.path("vocabulary")
                         .orElseThrow(
@@ -39,6 +47,8 @@ record MusicSettings(
                 firstFeature(section),
                 section.integer("input_length", 1, MAX_INPUT_LENGTH).orElse(DEFAULT_INPUT_LENGTH),
                 section.bool("encode_ids").orElse(false),
+                section.bool("frame").orElse(false),
+                section.choice("crop", Crop.class).orElse(Crop.STEP),
                 transpose(section),
                 MidiSettings.read(section));
     }

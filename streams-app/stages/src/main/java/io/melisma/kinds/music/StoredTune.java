@@ -1,5 +1,7 @@
 package io.melisma.kinds.music;
 
+import io.melisma.records.Split;
+import io.melisma.music.Windows;
 import io.melisma.input.Effort;
 import io.melisma.kinds.music.Variants.Variant;
 import io.melisma.pipeline.Example;
@@ -23,6 +25,13 @@ record StoredTune(Piece piece) {
 
     int position(int row) {
         return piece.array(1).get(row);
+    }
+
+    /** How many of the row's steps are the tune's. A validation row ends where the next begins, so none is scored twice. */
+    int length(int row, Windows windows, int width) {
+        return piece.split() == Split.VALIDATION && row + 1 < piece.array(1).length()
+                ? position(row + 1) - position(row)
+                : windows.realSteps(tokens().length() / width, position(row));
     }
 
     int shift(int row) {

@@ -28,7 +28,7 @@ import java.util.function.Supplier;
 record TrainedSampler(
         TrainedIds trained,
         DType idType,
-        Windows windows,
+        Cropper cropper,
         Transposition transposition,
         Supplier<Transposer> transposer,
         Optional<Transpose> transpose,
@@ -51,9 +51,12 @@ record TrainedSampler(
         List<Piece> pieces = new ArrayList<>();
         for (Variant variant : variants) {
             int[] ids = trained.encode(moved(base, variant), wordStarts);
-            int[] positions = training
-                    ? windows.forTraining(ids.length, windows.hops(draws.named("hop " + variant.shift())))
-                    : windows.forValidation(ids.length);
+            int[] positions = cropper.positions(
+                    tune.split(),
+                    ids.length,
+                    cropper.windows().hops(draws.named("hop " + variant.shift())),
+                    bars -> trained.beginningAt(ids, bars.in(tune.array(0))),
+                    context);
             StoredTune.Builder rows = new StoredTune.Builder(effort);
             for (int position : positions) {
                 rows.addRow(position, variant, false);

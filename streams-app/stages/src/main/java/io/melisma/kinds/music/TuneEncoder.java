@@ -17,15 +17,17 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
- * Checks a tune's ids, or makes them from its MIDI file. An example holds the ids, then whether they are a drum track,
+ * Checks a tune's ids, or makes them from its MIDI file, and frames them. An example holds the ids, then whether they are a drum track,
  * and for trained ids then the places at which the model starts a word.
  */
 final class TuneEncoder implements Encoder<TuneInput> {
     private final TuneIds tuneIds;
+    private final Frame frame;
     private final Optional<MidiTokenizer> midiTokenizer;
     private final Optional<TrainedIds> trained;
 
-    TuneEncoder(MusicVocabulary vocabulary, Optional<MidiTokenizer> midiTokenizer, boolean encodeIds) {
+    TuneEncoder(MusicVocabulary vocabulary, Optional<MidiTokenizer> midiTokenizer, boolean encodeIds, Frame frame) {
+        this.frame = frame;
         this.tuneIds = new TuneIds(vocabulary);
         this.midiTokenizer = midiTokenizer;
         this.trained = vocabulary.trained().filter(any -> encodeIds);
@@ -46,10 +48,10 @@ final class TuneEncoder implements Encoder<TuneInput> {
         TuneInput tune = withTokens(input, context);
         PackedInts drum = PackedInts.of(tune.isDrum() ? 1 : 0);
         if (trained.isEmpty()) {
-            return List.of(tuneIds.of(tune, context.effort()), drum);
+            return List.of(frame.around(tuneIds.of(tune, context.effort())), drum);
         }
         TrainedIds.Expanded base =
-                tune.idsEncoded() ? tuneIds.expand(tune, context.effort()) : findWords(tune, trained.get());
+                frame.around(tune.idsEncoded() ? tuneIds.expand(tune, context.effort()) : findWords(tune, trained.get()));
         context.effort().spend((long) base.ids().length * TrainedSampler.STEPS_TO_HOLD_AN_ID, TrainedSampler.TASK);
         return List.of(
                 PackedInts.of(base.ids()),

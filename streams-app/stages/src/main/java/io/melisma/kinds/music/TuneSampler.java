@@ -22,7 +22,7 @@ import java.util.function.IntUnaryOperator;
 record TuneSampler(
         MusicVocabulary vocabulary,
         ColumnShift columnShift,
-        Windows windows,
+        Cropper cropper,
         Transposition transposition,
         Optional<Transpose> transpose,
         long seed)
@@ -30,22 +30,22 @@ record TuneSampler(
 
     @Override
     public List<Piece> sample(Example tune, int epoch, StageContext context) {
-        return List.of(cut(tune, epoch, windows.hops(draws(tune, epoch).named("hop")), context.effort()));
+        return List.of(cut(tune, epoch, cropper.windows().hops(draws(tune, epoch).named("hop")), context));
     }
 
-    Piece cut(Example tune, int epoch, IntUnaryOperator hops, Effort effort) {
+    Piece cut(Example tune, int epoch, IntUnaryOperator hops, StageContext context) {
         Tensor tokens = columnShift.apply(vocabulary.idType(), tune.array(0));
         int steps = tokens.size(0) / vocabulary.width();
         boolean training = tune.split() == Split.TRAIN;
-        int[] positions = training ? windows.forTraining(steps, hops) : windows.forValidation(steps);
-        StoredTune.Builder rows = new StoredTune.Builder(effort);
+        int[] positions = cropper.positions(tune.split(), steps, hops, bars -> bars.in(tune.array(0)), context);
+        StoredTune.Builder rows = new StoredTune.Builder(context.effort());
         if (training && transpose.isPresent()) {
             Transposition.Scan scan = transposition.scan(tokens, false);
             Variants variants = new Variants(transpose.get(), draws(tune, epoch));
             for (int position : positions) {
                 int[] allowed = TuneEncoder.isDrum(tune)
                         ? new int[] {0}
-                        : scan.allowedShifts(position, windows.realSteps(steps, position));
+                        : scan.allowedShifts(position, cropper.windows().realSteps(steps, position));
                 for (Variant variant : variants.at(position, allowed)) {
                     rows.addRow(position, variant, scan.startsInDrums(position));
                 }
