@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import json
 import os
 import random
@@ -24,6 +25,7 @@ symusic = pytest.importorskip("symusic")
 
 QUARTERS = 32
 STEPS = 192
+FRAMED_STEPS = 48
 FULL = {
     "use_chords": True,
     "chord_tokens_with_root_note": True,
@@ -43,6 +45,9 @@ CASES = {
 }
 # The files that each pipeline reads. The trained ones serve two.
 PIPELINES = {name: name for name in CASES} | {"encoded": "expanded"}
+# Those that have a twin with `frame` and `crop: bar`.
+FRAMED = ["midilike", "octuple", "encoded"]
+PIPELINES |= {f"{name}-bars": PIPELINES[name] for name in FRAMED}
 
 
 def generated(seed):
@@ -103,8 +108,10 @@ class MidiTokCluster(Cluster):
             name: {
                 "kind": "music",
                 "vocabulary": f"{files}/tokenizer.json",
-                "input_length": STEPS - 1,
-                "encode_ids": name == "encoded",
+                "input_length": (FRAMED_STEPS if name.endswith("-bars") else STEPS) - 1,
+                "encode_ids": name.startswith("encoded"),
+                "frame": name.endswith("-bars"),
+                "crop": "bar" if name.endswith("-bars") else "step",
                 "transpose": {"device": "jvm"},
                 "topics": {"partitions": 1},
             }
@@ -170,7 +177,7 @@ def run(tmp_path_factory):
     return cluster, rows
 
 
-@pytest.mark.parametrize("name", PIPELINES)
+@pytest.mark.parametrize("name", [name for name in PIPELINES if not name.endswith("-bars")])
 def test_rows_are_miditoks_tokens_for_the_transposed_score(run, name):
     cluster, rows = run
     tokenizer = cluster.tokenizers[PIPELINES[name]]
@@ -193,6 +200,56 @@ def test_rows_are_miditoks_tokens_for_the_transposed_score(run, name):
 
     assert ended == {(piece, track) for piece in cluster.scores for track in range(len(expected(piece, 0)))}
     assert len({row["shift"] for row in rows[name]} - {0}) >= 2
+
+
+def bar_lines(tokenizer, sequence, ids):
+    """The positions among `ids` at which the times of MidiTok's own events reach a bar line."""
+    times = [(step[1] if tokenizer.is_multi_voc else step).time for step in sequence.events]
+    bars = set(sequence._ticks_bars)
+    if isinstance(tokenizer, miditok.Octuple):
+        times = [max(bar for bar in bars if bar <= time) for time in times]
+    steps = {step for step in range(1, len(times)) if times[step - 1] < times[step] and times[step] in bars}
+    if not tokenizer.is_trained or ids == sequence.ids:
+        return steps
+    pieces = [tokenizer._model.id_to_token(id).lstrip("\u2581") for id in ids]
+    starts = [0, *itertools.accumulate(map(len, pieces))]
+    return {starts.index(step) for step in steps & set(starts)}
+
+
+@pytest.mark.parametrize("name", FRAMED)
+def test_framed_windows_start_on_miditoks_bar_lines(run, name):
+    cluster, rows = run
+    tokenizer = cluster.tokenizers[PIPELINES[name]]
+    start, end = (
+        [table[token] for table in tokenizer.vocab] if tokenizer.is_multi_voc else tokenizer[token]
+        for token in ("BOS_None", "EOS_None")
+    )
+
+    @functools.cache
+    def expected(piece, track, shift):
+        score = transposed(cluster.scores[piece], shift)
+        base = tokenizer.encode(score, encode_ids=False)
+        base = base[track] if isinstance(base, list) else base
+        ids = tracks(tokenizer.encode(score))[track] if name == "encoded" else base.ids
+        return [start, *ids, end], {line + 1 for line in bar_lines(tokenizer, base, ids)}
+
+    previous, on_lines = {}, 0
+    for row in sorted(rows[f"{name}-bars"], key=lambda row: row["position"]):
+        file, _, track = row["source"].partition("#")
+        ids, lines = expected(Path(file).stem, int(track or 0), row["shift"])
+        position, before = row["position"], previous.get(row["source"])
+        assert row["tokens"][: row["length"]] == ids[position : position + FRAMED_STEPS], row["source"]
+        if before is None:
+            assert position == 0
+        elif position in lines:
+            on_lines += 1
+            assert position <= before + FRAMED_STEPS
+        else:
+            assert position == before + FRAMED_STEPS, row["source"]
+            assert not lines & set(range(before + 1, position)), (row["source"], position)
+        previous[row["source"]] = position
+    assert on_lines
+    assert {row["source"] for row in rows[f"{name}-bars"] if row["tokens"][row["length"] - 1] == end} == set(previous)
 
 
 @pytest.mark.parametrize("name", ["remi", "tsd"])

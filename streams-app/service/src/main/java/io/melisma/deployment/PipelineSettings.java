@@ -35,7 +35,7 @@ public record PipelineSettings(
         TopicSettings topics,
         Function<Map<String, String>, PipelineSettings> changed) {
     private static final List<String> FEED_KEYS =
-            List.of("seed", "batch", "tensors", "window", "input_length", "transpose", "epoch_rows");
+            List.of("seed", "batch", "tensors", "window", "input_length", "transpose", "crop", "epoch_rows");
     private static final long FEED_SHUFFLE_BYTES = 64_000_000;
 
     static PipelineSettings read(

@@ -37,6 +37,7 @@ class FeedRowsTest {
         news.en.txt | kind: sentences, subwords: {tokenizer: @/news.tokenizer.json}, docify: true
         tunes.jsonl | kind: music, vocabulary: @/tunes.vocab.json, input_length: 32, transpose: {variants: 2}
         tracks.json | kind: music, vocabulary: tokenizer.json, encode_ids: true, input_length: 3, transpose: {variants: 2}
+        tunes.jsonl | kind: music, vocabulary: @/tunes.vocab.json, input_length: 32, frame: true, crop: bar
         """)
     void anEpochHasTheRowsOfOnePass(String file, String kind) throws IOException {
         MidiTokTest.writeTrained(folder);
