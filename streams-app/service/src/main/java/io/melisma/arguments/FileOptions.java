@@ -1,7 +1,8 @@
 package io.melisma.arguments;
 
+import io.melisma.stages.FileSettings;
 import io.melisma.client.CountingSink;
-import io.melisma.client.SplitRule;
+import io.melisma.stages.SplitRule;
 import io.melisma.client.Spool;
 import io.melisma.client.SpooledLoad;
 import io.melisma.deployment.PipelineSettings;
@@ -54,20 +55,20 @@ public final class FileOptions {
     @Option(
             names = "--document-lines",
             paramLabel = "N",
-            description = "End a document after this many lines (default: 1000).")
-    private int documentLines = 1_000;
+            description = "End a document after this many lines (default: files.document_lines, or 1000).")
+    private Optional<Integer> documentLines = Optional.empty();
 
     @Option(
             names = "--split",
             paramLabel = "hash|ordered|train|validation",
-            description = "By a hash of the id (default), with the last records as validation, or all in one split.")
-    private SplitRule split = SplitRule.HASH;
+            description = "By a hash of the id, with the last records as validation, or all in one split (default: files.split, or hash).")
+    private Optional<SplitRule> split = Optional.empty();
 
     public boolean areDefaults() {
-        return split == SplitRule.HASH && options().equals(ReadOptions.DEFAULTS);
+        return split.orElse(SplitRule.HASH) == SplitRule.HASH && options(FileSettings.DEFAULTS).equals(ReadOptions.DEFAULTS);
     }
 
-    public ReadOptions options() {
+    public ReadOptions options(FileSettings defaults) {
         Optional<Charset> encoding;
         try {
             encoding = encodingName.map(Charset::forName);
@@ -75,7 +76,7 @@ public final class FileOptions {
             throw new UsageFailure("--encoding '%s' is unknown. Give a name such as UTF-8, windows-1251 or Shift_JIS."
                     .formatted(encodingName.orElseThrow()));
         }
-        return new ReadOptions(column, idColumn, target, documentLines, missing, encoding);
+        return new ReadOptions(column, idColumn, target, documentLines.orElse(defaults.documentLines()), missing, encoding);
     }
 
     /** Closing the load's spool is the caller's job. */
@@ -88,7 +89,7 @@ public final class FileOptions {
 
     /** Reads every file to its end. A record whose encoding is over {@code largest} bytes is skipped, and named. */
     public Result read(PipelineSettings pipeline, List<Path> paths, int largest, Terminal terminal) {
-        ReadOptions options = options();
+        ReadOptions options = options(pipeline.files());
         Spool spool = new Spool(pipeline.kind().inputType());
         Map<String, Long> skipped = new TreeMap<>();
         try (Progress progress = Progress.open(terminal, "Reading")) {
@@ -107,6 +108,6 @@ public final class FileOptions {
             spool.close();
             throw e;
         }
-        return new Result(new SpooledLoad(spool, split, pipeline.common()), skipped);
+        return new Result(new SpooledLoad(spool, split.orElse(pipeline.files().split()), pipeline.common()), skipped);
     }
 }

@@ -1,5 +1,6 @@
 package io.melisma.cli;
 
+import io.melisma.stages.FileSettings;
 import io.melisma.arguments.FileOptions;
 import io.melisma.error.Failure;
 import io.melisma.error.UsageFailure;
@@ -96,7 +97,7 @@ final class InitCommand implements Callable<Integer> {
             throw new UsageFailure("--vocabulary applies only to music. Leave it out, and name yours in the settings.");
         }
         for (Path path :
-                Stream.concat(paths.stream(), files.options().target().stream()).toList()) {
+                Stream.concat(paths.stream(), files.options(FileSettings.DEFAULTS).target().stream()).toList()) {
             if (path.toString().equals("-")
                     || (Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path))) {
                 throw new UsageFailure("%s can be read only once, and the next commands need it too. Save it to a file."
@@ -116,7 +117,7 @@ final class InitCommand implements Callable<Integer> {
 
     /** Adds the flags without which few records would leave a split empty, and with it the vocabulary. */
     private InputSummary summarizeBothSplits(List<String> flags) {
-        ReadOptions options = files.options();
+        ReadOptions options = files.options(FileSettings.DEFAULTS);
         InputSummary summary = summary(options);
         if (flags.contains("--split") || summary.hasOwnSplits()) {
             return summary;

@@ -1,5 +1,6 @@
 package io.melisma.client;
 
+import io.melisma.stages.SplitRule;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.random.Draws;
 import io.melisma.records.Input;

@@ -1,5 +1,6 @@
 package io.melisma.deployment;
 
+import io.melisma.stages.FileSettings;
 import io.melisma.error.UsageFailure;
 import io.melisma.pipeline.AnnotationKind;
 import io.melisma.pipeline.BatchKind;
@@ -32,6 +33,7 @@ public record PipelineSettings(
         Kind<?> kind,
         CommonSettings common,
         InputFormat inputFormat,
+        FileSettings files,
         TopicSettings topics,
         Function<Map<String, String>, PipelineSettings> changed) {
     private static final List<String> FEED_KEYS =
@@ -53,7 +55,7 @@ public record PipelineSettings(
                     "kind",
                     "there is no kind '%s'. %s".formatted(kindName, Spelling.suggest(kindName, kinds.keySet())));
         }
-        List<String> shared = new ArrayList<>(List.of("kind", "input_format", "topics"));
+        List<String> shared = new ArrayList<>(List.of("kind", "input_format", "files", "topics"));
         shared.addAll(CommonSettings.KEYS);
         Kind<?> kind = reader.apply(section.sharing(shared));
         InputFormat format = section.choice("input_format", InputFormat.class).orElse(InputFormat.JSON);
@@ -68,6 +70,7 @@ public record PipelineSettings(
                 kind,
                 common,
                 format,
+                FileSettings.read(section.section("files")),
                 TopicSettings.read(
                         section.section("topics"),
                         group,

@@ -24,7 +24,7 @@ public final class DecodeKind implements AnnotationKind<PredictionInput> {
 
     public DecodeKind(Section section) {
         this.section = section.allow("labels", "word_split");
-        for (String key : List.of("validation", "tensors", "flush_after", "corpus", "epoch_rows")) {
+        for (String key : List.of("validation", "tensors", "flush_after", "corpus", "epoch_rows", "files")) {
             if (section.has(key)) {
                 throw section.error(key, "a decode pipeline has no splits, tensors or pool. Remove it.");
             }

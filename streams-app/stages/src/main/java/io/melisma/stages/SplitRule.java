@@ -1,8 +1,7 @@
-package io.melisma.client;
+package io.melisma.stages;
 
 import io.melisma.records.Input;
 import io.melisma.records.Split;
-import io.melisma.stages.ValidationShare;
 
 /** How records from files are given their split. */
 public enum SplitRule {
