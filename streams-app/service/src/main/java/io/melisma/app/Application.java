@@ -1,5 +1,8 @@
 package io.melisma.app;
 
+import io.melisma.status.Manifest.TensorType;
+import io.melisma.stages.BatchPipeline;
+import java.time.Duration;
 import io.melisma.client.Cluster;
 import io.melisma.client.Framing;
 import io.melisma.deployment.PipelineSettings;
@@ -72,9 +75,31 @@ public final class Application implements AutoCloseable {
         pageUrl().ifPresent(address -> terminal.notice("See what the model is fed at " + address));
     }
 
+    /** Returns once the pipeline takes input, with its state restored. */
+    public void awaitRunning(String pipeline, Terminal terminal) {
+        while (runner(pipeline).phase() != PipelineRunner.Phase.RUNNING) {
+            terminal.checkStop();
+            Cluster.pause(Duration.ofMillis(50));
+        }
+    }
+
+    /** Those of a running pipeline's batches. */
+    public List<TensorType> tensors(String pipeline) {
+        return runner(pipeline).loaded().orElse(null) instanceof BatchPipeline<?> batches ? batches.tensorTypes() : List.of();
+    }
+
+    private PipelineRunner runner(String pipeline) {
+        return runners.stream().filter(runner -> runner.name().equals(pipeline)).findFirst().orElseThrow();
+    }
+
+    /** Done when {@code other} is, or when a pipeline fails. */
+    public CompletableFuture<?> ending(CompletableFuture<?> other) {
+        return CompletableFuture.anyOf(failure, other);
+    }
+
     /** Returns when {@code other} is done; raises its failure, or a pipeline's if that comes first. */
     public void runUntil(CompletableFuture<?> other) {
-        CompletableFuture.anyOf(failure, other).join();
+        ending(other).join();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.melisma.app;
 
+import io.melisma.text.SubwordTokenizers;
 import io.melisma.deployment.Settings;
 import io.melisma.djl.DjlDevices;
 import io.melisma.djl.DjlTokenizers;
@@ -20,16 +21,14 @@ import java.util.function.Function;
 public final class Kinds {
     private Kinds() {}
 
+    public static SubwordTokenizers tokenizers(Map<String, String> environment) {
+        return new DjlTokenizers(new Hub(environment));
+    }
+
     public static Settings readSettings(Path file, Map<String, String> environment) {
         Map<String, Function<Section, Kind<?>>> kinds = new LinkedHashMap<>();
-        kinds.put(
-                "lyrics",
-                section ->
-                        new LyricsKind(section, new DjlTokenizers(new Hub(environment)), new Publishers(environment)));
-        kinds.put(
-                "sentences",
-                section -> new SentencesKind(
-                        section, new DjlTokenizers(new Hub(environment)), new Publishers(environment)));
+        kinds.put("lyrics", section -> new LyricsKind(section, tokenizers(environment), new Publishers(environment)));
+        kinds.put("sentences", section -> new SentencesKind(section, tokenizers(environment), new Publishers(environment)));
         kinds.put("music", section -> new MusicKind(section, new DjlDevices()));
         kinds.put("decode", DecodeKind::new);
         return Settings.read(file, environment, kinds);

@@ -32,6 +32,7 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Main.Version.class,
         subcommands = {
             DemoCommand.class,
+            UpCommand.class,
             InitCommand.class,
             DevCommand.class,
             RunCommand.class,

@@ -25,7 +25,7 @@ final class ChangeCheck {
     private static final Logger LOG = LoggerFactory.getLogger(ChangeCheck.class);
     private static final String START_OVER =
             "give the pipeline a new name, or run `melisma reset %s --yes` to make its output again from the input topic."
-                    + " For a local broker, start `melisma dev --no-pipelines` first.";
+                    + " For a local broker, start `melisma dev --no-pipelines` first, or add --reset to `melisma up`.";
 
     private final Topics topics;
     private final Cluster cluster;

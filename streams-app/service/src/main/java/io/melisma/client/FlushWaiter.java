@@ -1,5 +1,6 @@
 package io.melisma.client;
 
+import java.util.function.LongConsumer;
 import io.melisma.deployment.Topic;
 import io.melisma.error.Failure;
 import io.melisma.status.FlushAnswer;
@@ -35,6 +36,11 @@ public final class FlushWaiter implements AutoCloseable {
      * @param timeout how long the pipeline may go without progress; a backlog that shrinks is waited out
      */
     public List<FlushAnswer> await(String id, Duration timeout, Consumer<String> notices) {
+        return await(id, timeout, notices, committed -> {});
+    }
+
+    /** The same, and {@code progress} hears the sum of the pipeline's committed input offsets again and again. */
+    public List<FlushAnswer> await(String id, Duration timeout, Consumer<String> notices, LongConsumer progress) {
         Set<Integer> waiting = new TreeSet<>();
         IntStream.range(0, topics.partitionCount(Topic.INPUT)).forEach(waiting::add);
         List<FlushAnswer> answers = new ArrayList<>();
@@ -58,6 +64,7 @@ public final class FlushWaiter implements AutoCloseable {
             if (waiting.isEmpty()) {
                 return answers;
             }
+            progress.accept(IntStream.range(0, topics.partitionCount(Topic.INPUT)).mapToLong(number -> offset(committed, number)).sum());
             long now = System.nanoTime();
             if (now - lastLook > Math.min(LOOK_EVERY.toNanos(), timeout.toNanos())) {
                 lastLook = now;

@@ -102,7 +102,7 @@ public final class StatusTopic {
                 .toList());
     }
 
-    String generation() {
+    public String generation() {
         return get(Generation.KEY, Generation.class).map(Generation::generation).orElse(topics.id(Topic.STATUS));
     }
 

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** What a user tells {@code init} that their files hold. Where they do not, the error says what they may hold instead. */
+/** What a user tells {@code init} or {@code up} that their files hold. Where they do not, the error says what they may hold instead. */
 public enum DataKind {
     LYRICS(LyricsInput.TYPE),
     SENTENCES(SentenceInput.TYPE),
@@ -45,13 +45,13 @@ public enum DataKind {
     private static Failure withOtherKinds(Failure failure, List<Path> paths) {
         List<String> others = Stream.of(values())
                 .filter(other -> InputSummary.startsAs(other.type, paths))
-                .map(other -> "`init " + other + "`")
+                .map(other -> "`" + other + "`")
                 .toList();
         return others.isEmpty()
                 ? failure
                 : new Failure(
                         failure.kind(),
-                        "%s It looks like input for %s.".formatted(failure.getMessage(), String.join(" or ", others)));
+                        "%s It looks like input for the kind %s.".formatted(failure.getMessage(), String.join(" or ", others)));
     }
 
     @Override

@@ -96,17 +96,21 @@ size += input.size();
         }
     }
 
+    /** What any command that reads the files says of them. */
     public List<String> notices() {
         List<String> all = new ArrayList<>(notices);
         if (!skipped.isEmpty()) {
             all.add("Skipped: " + Terminal.reasons(skipped) + ".");
         }
-        if (records == 1 && sample.get(0) instanceof LyricsInput song) {
-            all.add(
-                    "%s is the only song. For many, give a table or a folder; for a sentence a line, use `init sentences`."
-                            .formatted(song.tags().source()));
-        }
         return all;
+    }
+
+    /** Present if the files look as if they were meant otherwise. */
+    public Optional<String> advice() {
+        return records == 1 && sample.get(0) instanceof LyricsInput song
+                ? Optional.of("%s is the only song. For many, give a table or a folder; for a sentence a line, use the kind `sentences`."
+                        .formatted(song.tags().source()))
+                : Optional.empty();
     }
 
     /** Such as {@code 1,302 songs}. */

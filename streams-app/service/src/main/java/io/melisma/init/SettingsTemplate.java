@@ -1,5 +1,9 @@
 package io.melisma.init;
 
+import java.util.Optional;
+import java.util.Locale;
+import java.util.ArrayList;
+import io.melisma.stages.FileSettings;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.melisma.records.LyricsInput;
 import io.melisma.text.KerasRules;
@@ -11,7 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 
-/** The text of a first settings file. Nothing that it turns on downloads, and it names no file that exists as one to fit. */
+/** The text of a first settings file. It downloads only a tokenizer that the user named, and it names no file that exists as one to fit. */
 public final class SettingsTemplate {
     static final String MIDI_ENCODING = "remi8";
 
@@ -23,16 +27,16 @@ public final class SettingsTemplate {
     private final String name;
     private final boolean amongData;
 private final InputSummary summary;
+    private final FileSettings files;
+    private final Addresses addresses;
 
-    public SettingsTemplate(Path file, String name, List<Path> data, InputSummary summary) {
-this.summary = summary;
+    public SettingsTemplate(Path file, String name, List<Path> data, InputSummary summary, FileSettings files, Addresses addresses) {
+        this.summary = summary;
+        this.files = files;
+        this.addresses = addresses;
         this.folder = real(Objects.requireNonNull(file.toAbsolutePath().getParent()));
         this.name = name;
         this.amongData = data.stream().map(SettingsTemplate::real).anyMatch(folder::startsWith);
-    }
-
-    public String name() {
-        return name;
     }
 
     public String lyrics() {
@@ -60,19 +64,32 @@ this.summary = summary;
                         Math.max(1, Math.min(WINDOW, median / 2))));
     }
 
-    public String sentences() {
+    /** For a language model that has a tokenizer of its own. */
+    public String lyrics(String tokenizer) {
+        return file("""
+                kind: lyrics
+                subwords: {tokenizer: %s}
+                targets: sequence # packs whole songs into rows
+                window: 511 # a row has one id more
+                """.formatted(tokenizer(tokenizer)));
+    }
+
+    /** A treebank's words are given, so each is encoded by itself. Other text gets the ids that the model was trained on. */
+    public String sentences(Optional<String> tokenizer) {
+        String subwords = "subwords: {tokenizer: %s" + (summary.isLabelled() ? "}" : ", encode: sentence}");
         String words = "words: {type: random, vocab_file: %s} # written by `vocab fit`\n";
-        return file(
-                "kind: sentences\n"
-                        + words.formatted(fitted("words", "txt"))
+        String ids = tokenizer
+                .map(named -> subwords.formatted(tokenizer(named)) + "\n")
+                .orElseGet(() -> words.formatted(fitted("words", "txt"))
                         + (summary.isParallel() ? "target:\n  " + words.formatted(fitted("target-words", "txt")) : "")
-                        + (summary.isLabelled()
+                        + "# " + subwords.formatted("FacebookAI/xlm-roberta-base")
+                        + " # a name is downloaded from Hugging Face; a path is not\n");
+        return file("kind: sentences\n" + ids + (summary.isLabelled()
                                 ? """
                         labels: %s # lemma rules, tags and relations; written by `vocab fit`
                         forms: true # each row's words as text, which a prediction needs
                         """.formatted(fitted("labels", "json"))
-                                : "# docify: {doc_length: 200, max_context: 1} # joins neighbouring sentences into one row\n")
-                        + "# subwords: {tokenizer: FacebookAI/xlm-roberta-base} # a name is downloaded from Hugging Face; a path is not\n");
+                                : "# docify: {doc_length: 200, max_context: 1} # joins neighbouring sentences into one row\n"));
     }
 
     public String midi() {
@@ -84,15 +101,25 @@ this.summary = summary;
     }
 
     public String tokens(Path vocabulary) {
-        Path real = real(vocabulary);
-        String path =
-                (vocabulary.isAbsolute() && !real.startsWith(folder) ? vocabulary : folder.relativize(real)).toString();
-        return music("vocabulary: %s # the names of the ids\n".formatted(scalar(path)));
+        return music("vocabulary: %s # the names of the ids\n".formatted(path(vocabulary)));
+    }
+
+    private String tokenizer(String named) {
+        return Files.exists(Path.of(named)) ? path(Path.of(named)) : scalar(named);
+    }
+
+    /** As the settings must spell it, whose paths start at their own folder. */
+    private String path(Path given) {
+        Path real = real(given);
+        String path = (given.isAbsolute() && !real.startsWith(folder) ? given : folder.relativize(real)).toString();
+        return scalar(path.isEmpty() ? "." : path);
     }
 
     private String music(String vocabulary) {
         return file("kind: music\n" + vocabulary + """
                 input_length: 1024 # a row has one step more
+                frame: true # a start token before each tune, and an end token after it
+                crop: bar # windows start on a bar line
                 transpose: {variants: 1} # how many keys each training window comes in
                 """);
     }
@@ -106,11 +133,21 @@ this.summary = summary;
                     corpus: true # tokenizes once, and makes any epoch on demand
                     topics: {partitions: %d} # for this much data; as many threads or copies can share the work
 
-                # The addresses at which `dev` listens. For your own cluster, change them and use `run`.
-                # kafka: {bootstrap.servers: "localhost:9092"}
-                # schema_registry: {url: "http://localhost:8081"}
-                # http: {port: 8080}
-                """.formatted(scalar(name), pipeline.indent(4), InputSummary.SHARE.share(), summary.partitions());
+                # The addresses at which `up` and `dev` listen. For your own cluster, change them and use `run`.
+                %s""".formatted(scalar(name), (pipeline + files()).indent(4), InputSummary.SHARE.share(), summary.partitions(), addresses.asYaml());
+    }
+
+    private String files() {
+        List<String> keys = new ArrayList<>();
+        if (files.split() != FileSettings.DEFAULTS.split()) {
+            keys.add("split: " + files.split().name().toLowerCase(Locale.ROOT));
+        }
+        if (files.documentLines() != FileSettings.DEFAULTS.documentLines()) {
+            keys.add("document_lines: " + files.documentLines());
+        }
+        return keys.isEmpty()
+                ? ""
+                : "files: {%s} # chosen because the files hold few songs, documents or tunes\n".formatted(String.join(", ", keys));
     }
 
     /** Editors end the path at a space, which a URI escapes. */

@@ -77,7 +77,7 @@ public final class TuneCheck {
                             .formatted(Terminal.count(tunes.size(), "tune"), problems.get(0)));
         }
         if (!problems.isEmpty()) {
-            terminal.notice("Warning: of %s tried, %d will be rejected, so `produce --sync` will end with exit 1."
+            terminal.notice("Warning: of %s tried, %d will be rejected when they are loaded."
                     .formatted(Terminal.count(tunes.size(), "tune"), problems.size()));
             problems.stream().limit(MOST_NAMED).forEach(problem -> terminal.notice("  " + problem));
         }

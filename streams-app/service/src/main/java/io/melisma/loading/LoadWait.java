@@ -1,5 +1,6 @@
 package io.melisma.loading;
 
+import io.melisma.terminal.Progress;
 import io.melisma.client.ErrorRecord;
 import io.melisma.client.FlushWaiter;
 import io.melisma.client.InputSender;
@@ -32,7 +33,7 @@ public record LoadWait(Topics topics, ResumableSender sender, Duration timeout, 
      *
      * @param load sends it, and returns the id of the flush that ends it, if it sent one
      */
-    public long around(Supplier<Optional<String>> load) {
+    public long around(Supplier<Optional<String>> load, long records) {
         Map<TopicPartition, Long> firstErrors = sender.isResumed()
                 ? topics.cluster().startOffsets(topics.partitions(Topic.ERRORS))
                 : topics.cluster().endOffsets(topics.partitions(Topic.ERRORS));
@@ -40,9 +41,10 @@ public record LoadWait(Topics topics, ResumableSender sender, Duration timeout, 
         long openBefore = 0;
         try (FlushWaiter waiter = new FlushWaiter(topics);
                 InputSender control = new InputSender(topics, sender.offsets())) {
+            long start = inputEnd(topics);
             String mark = control.mark();
             String flush = load.get().orElseGet(() -> control.flush(false, null));
-            for (FlushAnswer answer : waiter.await(flush, timeout, terminal::notice)) {
+            for (FlushAnswer answer : await(waiter, flush, start, records)) {
                 answers.add(answer);
                 // A pipeline of an earlier release answers a mark as it does a flush.
                 if (mark.equals(answer.mark()) || mark.equals(answer.id())) {
@@ -63,6 +65,26 @@ public record LoadWait(Topics topics, ResumableSender sender, Duration timeout, 
                             Terminal.count(count, "record"), topics.pipeline().name()));
         }
         return count;
+    }
+
+    private List<FlushAnswer> await(FlushWaiter waiter, String flush, long start, long records) {
+        double offsets = Math.max(1, inputEnd(topics) - start);
+        try (Progress progress = Progress.of(terminal, "Loading", records)) {
+            List<FlushAnswer> answers = waiter.await(
+                    flush,
+                    timeout,
+                    terminal::notice,
+                    committed -> progress.stepTo((long) (records * Math.min(1, Math.max(0, committed - start) / offsets))));
+            progress.stepTo(records);
+            return answers;
+        }
+    }
+
+    /** The sum of the input partitions' end offsets. */
+    static long inputEnd(Topics topics) {
+        return topics.cluster().endOffsets(topics.partitions(Topic.INPUT)).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     /** Counts the load's by reason, and adds the first few to {@code shown}. */

@@ -51,7 +51,7 @@ public record Upload(
             Consumer<Input> sink = input -> {
                 if (stop.isDone()) {
                     sender.pause();
-                    throw new Failure("interrupted", "The load was interrupted.");
+                    throw new Failure(Terminal.INTERRUPTED, "The load was interrupted.");
                 }
                 sender.send(dataset.map(name -> input.withTags(input.tags().withDataset(name)))
                         .orElse(input));

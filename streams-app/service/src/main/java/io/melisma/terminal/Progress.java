@@ -6,14 +6,18 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
-/** A progress bar on standard error, drawn only where a person is watching. */
+/** A progress bar on standard error, drawn only where a person is watching. Each step is a place to stop. */
 public final class Progress implements AutoCloseable {
     private static final int UNKNOWN = -1;
     private static final int WIDTH = 79;
 
+    private final Terminal terminal;
+    private final boolean counted;
     private final @Nullable ProgressBar bar;
 
     private Progress(Terminal terminal, String task, long total) {
+        this.terminal = terminal;
+        counted = total != UNKNOWN;
         bar = terminal.interactive()
                 ? new ProgressBarBuilder()
                         .setTaskName(task)
@@ -33,7 +37,15 @@ public final class Progress implements AutoCloseable {
         return new Progress(terminal, task, total);
     }
 
+    public void stepTo(long done) {
+        terminal.checkStop();
+        if (bar != null) {
+            bar.stepTo(done);
+        }
+    }
+
     public void step() {
+        terminal.checkStop();
         if (bar != null) {
             bar.step();
         }
@@ -42,7 +54,7 @@ public final class Progress implements AutoCloseable {
     @Override
     public void close() {
         if (bar != null) {
-            bar.maxHint(bar.getCurrent()).close();
+            (counted ? bar : bar.maxHint(bar.getCurrent())).close();
         }
     }
 }

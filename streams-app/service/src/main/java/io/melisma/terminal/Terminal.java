@@ -1,5 +1,7 @@
 package io.melisma.terminal;
 
+import io.melisma.error.Failure;
+import java.util.function.BooleanSupplier;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.util.Locale;
@@ -15,6 +17,7 @@ import java.util.stream.Collectors;
  *
  * @param interactive whether a person is watching, so that a progress bar is of use
  * @param stopRequests asked once by a command that runs until it is told to stop
+ * @param stopped whether long work is to end now, at its next {@link #checkStop}
  */
 public record Terminal(
         InputStream in,
@@ -22,7 +25,25 @@ public record Terminal(
         PrintStream err,
         Map<String, String> environment,
         boolean interactive,
-        Supplier<CompletableFuture<Void>> stopRequests) {
+        Supplier<CompletableFuture<Void>> stopRequests,
+        BooleanSupplier stopped) {
+    /** The kind of failure with which work ends that was told to stop. */
+    public static final String INTERRUPTED = "interrupted";
+
+    public Terminal(InputStream in, PrintStream out, PrintStream err, Map<String, String> environment, boolean interactive, Supplier<CompletableFuture<Void>> stopRequests) {
+        this(in, out, err, environment, interactive, stopRequests, () -> false);
+    }
+
+    /** For the steps of a command that takes stop requests itself. They end when {@code end} is done, in any way. */
+    public Terminal until(CompletableFuture<?> end) {
+        return new Terminal(in, out, err, environment, interactive, () -> end.handle((result, failure) -> null), end::isDone);
+    }
+
+    public void checkStop() {
+        if (stopped.getAsBoolean()) {
+            throw new Failure(INTERRUPTED, "The command was interrupted.");
+        }
+    }
 
     public void result(String text) {
         out.println(harmless(text));

@@ -36,7 +36,7 @@ class InitTest {
     void shortSongsGetAWindowThatTheyFillAndFewGetASplit() throws Exception {
         write("verses/one.txt", "row row row your boat");
 
-        assertThat(follow("lyrics", folder.resolve("verses"))).contains("--split train", "[B, 2, 1]", "only song");
+        assertThat(follow("lyrics", folder.resolve("verses"))).contains("split: train", "[B, 2, 1]", "only song");
     }
 
     @Test
@@ -60,8 +60,8 @@ class InitTest {
         String lines = IntStream.range(0, 1500).mapToObj(i -> "Line " + i).collect(Collectors.joining("\n"));
 
         assertThat(follow("sentences", write("train.en", lines)))
-                .contains("1,500 sentences", "--document-lines 30")
-                .doesNotContain("--split");
+                .contains("1,500 sentences", "document_lines: 30")
+                .doesNotContain("split:");
     }
 
     @Test
@@ -111,9 +111,9 @@ class InitTest {
         Path names = EXAMPLES.resolve("tunes.vocab.json");
         Path flat = write("flat.jsonl", "{\"tokens\": [1, 2, 3]}");
 
-        assertThat(refusal("lyrics", EXAMPLES.resolve("midi"))).contains("no visible file", "for `init music`.");
-        assertThat(refusal("sentences", EXAMPLES.resolve("songs.csv"))).contains(".csv", "for `init lyrics`.");
-        assertThat(refusal("music", EXAMPLES.resolve("treebank.conllu"))).contains("for `init sentences`.");
+        assertThat(refusal("lyrics", EXAMPLES.resolve("midi"))).contains("no visible file", "for the kind `music`.");
+        assertThat(refusal("sentences", EXAMPLES.resolve("songs.csv"))).contains(".csv", "for the kind `lyrics`.");
+        assertThat(refusal("music", EXAMPLES.resolve("treebank.conllu"))).contains("for the kind `sentences`.");
         assertThat(refusal("music", write("page.mid", "<html>"))).contains("page.mid", "none can be used");
         assertThat(refusal("music", flat, "--vocabulary", names)).contains("flat.jsonl:1", "whole rows of 8");
         assertThat(refusal("lyrics", flat, "--vocabulary", names)).contains("only to music");
@@ -159,7 +159,7 @@ assertThat(text).contains("corpus: true", "partitions: 1}");
         assertThat(Sandbox.settings(write("everything.yaml", everything)).pipelines())
                 .as("the settings with every suggestion taken")
                 .hasSize(1);
-        return init.err() + init.out() + check.out();
+        return init.err() + init.out() + text + check.out();
     }
 
     private static List<String> words(String command) throws IOException, InterruptedException {
