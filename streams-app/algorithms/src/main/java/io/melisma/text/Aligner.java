@@ -1,5 +1,7 @@
 package io.melisma.text;
 
+import java.util.stream.Stream;
+import java.util.List;
 import io.melisma.input.Effort;
 import java.nio.CharBuffer;
 import java.util.Arrays;
@@ -24,11 +26,16 @@ public final class Aligner {
     private int length;
 
     public Aligner(WordEncoder encoder) {
+        this(encoder, List.of(), List.of(encoder.tokenizer().specials().separator()));
+    }
+
+    /** The prefix follows the start tokens, and shares their column. */
+    public Aligner(WordEncoder encoder, List<Integer> prefix, List<Integer> separator) {
         SubwordTokenizer.Specials specials = encoder.tokenizer().specials();
         this.encoder = encoder;
-        this.start = specials.start().stream().mapToInt(id -> id).toArray();
+        this.start = Stream.concat(specials.start().stream(), prefix.stream()).mapToInt(id -> id).toArray();
         this.end = specials.end().stream().mapToInt(id -> id).toArray();
-        this.separator = new int[] {specials.separator()};
+        this.separator = separator.stream().mapToInt(id -> id).toArray();
     }
 
     /** Takes a new sentence, and returns its misses of the cache. Call {@link #layOut} before reading the result. */
@@ -109,7 +116,7 @@ public final class Aligner {
         }
     }
 
-    /** Gives a word the tokenizer's separator in place of its own subwords. */
+    /** Gives a word the separator in place of its own subwords. */
     public void makeSeparator(int word) {
         byWord[word] = separator;
     }

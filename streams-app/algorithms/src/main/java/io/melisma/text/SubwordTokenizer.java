@@ -1,5 +1,6 @@
 package io.melisma.text;
 
+import java.util.Map;
 import java.util.List;
 
 /**
@@ -12,6 +13,21 @@ public interface SubwordTokenizer extends AutoCloseable {
 
     /** The ids of a text, without the space that this tokenizer may put before it. */
     int[] encodeAsIs(String text);
+
+    /** The subwords of a text, as from {@link #encode} or {@link #encodeAsIs}, with their places in it. */
+    default Placed place(String text, boolean asIs) {
+        throw new UnsupportedOperationException("this tokenizer gives no offsets");
+    }
+
+    /** As {@link #encode}, but the spelling of a special token is that token. It is slow, and meant for settings. */
+    default int[][] encodeWithSpecials(String... texts) {
+        return encode(texts);
+    }
+
+    /** The parts of its tokenizer.json that it replaced, by their keys, as plain JSON values. */
+    default Map<String, Object> overrides() {
+        return Map.of();
+    }
 
     String decode(int[] ids);
 
@@ -33,14 +49,22 @@ public interface SubwordTokenizer extends AutoCloseable {
     @Override
     void close();
 
+    /** Subwords, and the UTF-16 offset at which each starts. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Placed(int[] ids, int[] starts) {}
+
     /**
      * The ids that stand for no text.
      *
      * @param start what precedes a row's words; T5 has nothing there
      * @param end what follows them
-     * @param separator what stands between joined sentences
+     * @param separator what stands between joined sentences, or {@link #NONE}
+     * @param unknown what stands for text that has no subwords, or {@link #NONE}
      */
     record Specials(List<Integer> start, List<Integer> end, int separator, int unknown, int pad) {
+        /** In place of a token that the tokenizer lacks. No subword has this id. */
+        public static final int NONE = -1;
+
         /** How many ids a row has besides those of its words. */
         public int perRow() {
             return start.size() + end.size();

@@ -7,6 +7,11 @@ public interface SubwordTokenizers {
     /** Raises a {@code Failure} that says what is wrong with the source. */
     SubwordTokenizer open(Source source);
 
+    /** For sentences that get the ids of transformers' AutoTokenizer. It needs no special token. */
+    default SubwordTokenizer openForSentences(Source source) {
+        return open(source);
+    }
+
     /**
      * For texts that are encoded whole, which need only an end token: it is given as the separator, and stands in for a
      * pad or unknown token that the tokenizer lacks.

@@ -21,22 +21,30 @@ public final class TextEncoder {
     private static final int STEPS_PER_FAILED_WORD = 30;
 
     private final SubwordTokenizer tokenizer;
+    private final Lead lead;
     private final String text;
     private final Effort effort;
 
-    private TextEncoder(SubwordTokenizer tokenizer, String text, Effort effort) {
+    private TextEncoder(SubwordTokenizer tokenizer, Lead lead, String text, Effort effort) {
+        this.lead = lead;
         this.tokenizer = tokenizer;
         this.text = text;
         this.effort = effort;
     }
 
     public static int[] encode(SubwordTokenizer tokenizer, String text, Effort effort) {
+        return encode(tokenizer, Lead.NONE, text, effort);
+    }
+
+    /** The ids that the text has behind {@code lead}, without the lead's own. */
+    public static int[] encode(SubwordTokenizer tokenizer, Lead lead, String own, Effort effort) {
+        String text = own.isEmpty() ? own : lead.after().gap + own;
         long bytes = text.length() <= TokenizerLoad.SLICE ? 0 : TokenizerLoad.bytes(text, 0, text.length());
         if (TokenizerLoad.isLong(bytes, text.length())) {
-            return new TextEncoder(tokenizer, text, effort).inParts();
+            return new TextEncoder(tokenizer, lead, text, effort).inParts();
         }
         effort.spend(tokenizer.wordSearch().steps(text, 0, text.length()), TASK);
-        return tokenizer.encode(text)[0];
+        return lead.after().encode(tokenizer, text);
     }
 
     private int[] inParts() {
@@ -106,7 +114,7 @@ public final class TextEncoder {
         if (TokenizerLoad.isLong(bytes, part.length())) {
             TokenizerLoad.admits(tokenizer, part, Long.MAX_VALUE, effort);
         }
-        int[] ids = tokenizer.encode(part)[0];
+        int[] ids = lead.after().encode(tokenizer, part);
         effort.spend((long) ids.length * TokenizerLoad.STEPS_PER_SUBWORD, TASK);
         effort.spend(Math.max(0, (long) ids.length * FEWEST_STEPS_TO_READ_A_SUBWORD - reading), TASK);
         int unknown = tokenizer.specials().unknown();

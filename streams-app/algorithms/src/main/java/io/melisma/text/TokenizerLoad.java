@@ -24,7 +24,7 @@ final class TokenizerLoad {
     private static final int STEPS_TO_HOLD_A_SUBWORD = 36;
 
     /** Cutting a word in two adds fewer subwords than this. */
-    private static final int SUBWORDS_OF_A_CUT = 256;
+    static final int SUBWORDS_OF_A_CUT = 256;
 
     private TokenizerLoad() {}
 

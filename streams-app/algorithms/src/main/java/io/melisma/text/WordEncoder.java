@@ -80,6 +80,8 @@ public final class WordEncoder {
         int[] ids = apart
                 ? Arrays.copyOfRange(marked, marker.length, marked.length)
                 : tokenizer.encodeAsIs(text.substring(MARKER.length()));
-        return ids.length > 0 ? ids : new int[] {tokenizer.specials().unknown()};
+        SubwordTokenizer.Specials specials = tokenizer.specials();
+        int standIn = specials.unknown() == SubwordTokenizer.Specials.NONE ? specials.pad() : specials.unknown();
+        return ids.length > 0 ? ids : new int[] {standIn};
     }
 }

@@ -1,5 +1,13 @@
 package io.melisma.djl;
 
+import java.util.function.LongSupplier;
+import java.util.Map;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import ai.djl.huggingface.tokenizers.jni.CharSpan;
+import io.melisma.random.Hashes;
+import java.nio.file.Path;
 import ai.djl.engine.EngineException;
 import ai.djl.huggingface.tokenizers.jni.LibUtils;
 import ai.djl.huggingface.tokenizers.jni.TokenizersLibrary;
@@ -15,7 +23,7 @@ import java.util.function.Supplier;
 
 /**
  * A tokenizer in DJL's native library. It uses the bindings directly, since DJL's own class copies offsets, masks and
- * strings for every token, and only ids are needed. No call reaches a handle that has been freed.
+ * strings for every token, and mostly only ids are needed. No call reaches a handle that has been freed.
  */
 final class DjlTokenizer implements SubwordTokenizer {
     private static final TokenizersLibrary NATIVE = TokenizersLibrary.LIB;
@@ -24,23 +32,30 @@ final class DjlTokenizer implements SubwordTokenizer {
     private final Specials specials;
     private final WordSearch wordSearch;
     private final String digest;
+    private final Path path;
+    private final ObjectNode overrides;
+    private final List<String> specialSpellings;
     private final int size;
     private final List<String> tokens;
     private final long handle;
     private final long asIsHandle;
     private boolean closed;
 
-    DjlTokenizer(TokenizerFile file, Specials specials) {
+    DjlTokenizer(TokenizerFile file, Specials specials, ObjectNode overrides) {
+        this.path = file.path();
+        this.overrides = overrides;
+        this.specialSpellings = file.specialSpellings();
         String[] spellings = new String[file.size()];
         Arrays.fill(spellings, "");
         file.ids().forEach((token, id) -> spellings[id] = token);
         this.tokens = List.of(spellings);
         this.specials = specials;
         this.wordSearch = file.wordSearch();
-        this.digest = file.digest();
+        this.digest = overrides.isEmpty() ? file.digest() : Hashes.contentId(file.digest() + overrides);
         this.size = file.size();
         loadLibrary();
-        TokenizerDefinition definition = new TokenizerDefinition(file);
+        TokenizerDefinition definition = new TokenizerDefinition(file, overrides);
+        definition.hideSpecialTokens();
         try {
             handle = NATIVE.createTokenizerFromString(definition.text());
             asIsHandle = definition.dropLeadingSpace() ? NATIVE.createTokenizerFromString(definition.text()) : handle;
@@ -62,6 +77,47 @@ final class DjlTokenizer implements SubwordTokenizer {
     @Override
     public int[] encodeAsIs(String text) {
         return encode(asIsHandle, text)[0];
+    }
+
+    @Override
+    public Placed place(String text, boolean asIs) {
+        long encoding = encoding(() -> NATIVE.encode(asIs ? asIsHandle : handle, text, false));
+        try {
+            long[] wide = NATIVE.getTokenIds(encoding);
+            CharSpan[] spans = NATIVE.getTokenCharSpans(encoding);
+            int[] ids = new int[wide.length];
+            int[] starts = new int[wide.length];
+            // The library counts code points.
+            for (int i = 0, point = 0, unit = 0; i < ids.length; i++) {
+                for (; spans[i] != null && point < spans[i].getStart() && unit < text.length(); point++) {
+                    unit += Character.charCount(text.codePointAt(unit));
+                }
+                ids[i] = (int) wide[i];
+                starts[i] = unit;
+            }
+            return new Placed(ids, starts);
+        } finally {
+            NATIVE.deleteEncoding(encoding);
+        }
+    }
+
+    /** A tokenizer may take 300 MB, so the one that sees special tokens is not kept. */
+    @Override
+    public int[][] encodeWithSpecials(String... texts) {
+        if (Arrays.stream(texts).noneMatch(text -> specialSpellings.stream().anyMatch(text::contains))) {
+            return encode(texts);
+        }
+        long seeing = NATIVE.createTokenizerFromString(new TokenizerDefinition(TokenizerFile.read(path), overrides).text());
+        try {
+            return encode(seeing, texts);
+        } finally {
+            NATIVE.deleteTokenizer(seeing);
+        }
+    }
+
+    @Override
+    public Map<String, Object> overrides() {
+        return new ObjectMapper().convertValue(overrides, new TypeReference<Map<String, Object>>() {});
     }
 
     @Override
@@ -105,19 +161,23 @@ final class DjlTokenizer implements SubwordTokenizer {
 
     /** The texts go as the words of one sequence: the batch call starts threads, and aborts the JVM on an error. */
     private int[][] encode(long tokenizer, String... texts) {
-        long encoding = whileOpen(() -> {
-            try {
-                return NATIVE.encodeList(tokenizer, texts, false);
-            } catch (RuntimeException e) {
-                throw new Rejection(
-                        Rejection.Reason.INVALID_FIELD, "the tokenizer cannot encode the text: " + e.getMessage());
-            }
-        });
+        long encoding = encoding(() -> NATIVE.encodeList(tokenizer, texts, false));
         try {
             return byText(NATIVE.getTokenIds(encoding), NATIVE.getWordIds(encoding), texts.length);
         } finally {
             NATIVE.deleteEncoding(encoding);
         }
+    }
+
+    private long encoding(LongSupplier call) {
+        return whileOpen(() -> {
+            try {
+                return call.getAsLong();
+            } catch (RuntimeException e) {
+                throw new Rejection(
+                        Rejection.Reason.INVALID_FIELD, "the tokenizer cannot encode the text: " + e.getMessage());
+            }
+        });
     }
 
     private static int[][] byText(long[] ids, long[] owners, int texts) {

@@ -1,5 +1,7 @@
 package io.melisma.djl;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.melisma.download.Hub;
 import io.melisma.error.UsageFailure;
 import io.melisma.text.SubwordTokenizer;
@@ -22,15 +24,24 @@ public final class DjlTokenizers implements SubwordTokenizers {
     }
 
     @Override
+    public SubwordTokenizer openForSentences(Source source) {
+        TokenizerFile file = TokenizerFile.read(locate(source));
+        return open(file, new SpecialTokens(file).findForSentences(), ClassRules.overrides(file));
+    }
+
+    @Override
     public SubwordTokenizer openForWholeTexts(Source source) {
         return open(source, SpecialTokens::findForWholeTexts);
     }
 
     private SubwordTokenizer open(Source source, Function<SpecialTokens, SubwordTokenizer.Specials> finder) {
         TokenizerFile file = TokenizerFile.read(locate(source));
-        SubwordTokenizer.Specials specials = finder.apply(new SpecialTokens(file));
+        return open(file, finder.apply(new SpecialTokens(file)), JsonNodeFactory.instance.objectNode());
+    }
+
+    private static SubwordTokenizer open(TokenizerFile file, SubwordTokenizer.Specials specials, ObjectNode overrides) {
         Offline.enforce();
-        return new DjlTokenizer(file, specials);
+        return new DjlTokenizer(file, specials, overrides);
     }
 
     private Path locate(Source source) {

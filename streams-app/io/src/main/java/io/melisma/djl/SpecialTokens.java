@@ -21,11 +21,7 @@ final class SpecialTokens {
     Specials find() {
         readProcessor(file.json().path("post_processor"));
         boolean framed = !start.isEmpty() || !end.isEmpty();
-        int separator = declared("sep_token")
-                .or(() -> end.stream().findFirst())
-                .or(() -> declared("eos_token"))
-                .or(() -> named("[SEP]", "</s>"))
-                .orElseThrow(() -> lacks("separator", "[SEP]", "sep_token"));
+        int separator = separator().orElseThrow(() -> lacks("separator", "[SEP]", "sep_token"));
         if (!framed) {
             declared("cls_token")
                     .or(() -> declared("bos_token"))
@@ -33,8 +29,29 @@ final class SpecialTokens {
                     .ifPresent(start::add);
             end.add(separator);
         }
-        int unknown = unknown().orElseThrow(() -> lacks("unknown", "[UNK]", "unk_token"));
-        return new Specials(List.copyOf(start), List.copyOf(end), separator, unknown, pad().orElse(separator));
+        return specials(separator);
+    }
+
+    /** Only the post-processor puts tokens around a sentence. Padding is told by lengths, so any id can serve for it. */
+    Specials findForSentences() {
+        readProcessor(file.json().path("post_processor"));
+        return specials(separator().orElse(Specials.NONE));
+    }
+
+    private Specials specials(int separator) {
+        return new Specials(
+                List.copyOf(start),
+                List.copyOf(end),
+                separator,
+                unknown().orElse(Specials.NONE),
+                pad().orElse(Math.max(0, separator)));
+    }
+
+    private Optional<Integer> separator() {
+        return declared("sep_token")
+                .or(() -> end.stream().findFirst())
+                .or(() -> declared("eos_token"))
+                .or(() -> named("[SEP]", "</s>", "<|endoftext|>", "<|end_of_text|>", "<eos>"));
     }
 
     /** GPT-2's files declare no special token at all, so its end is known only by name. */

@@ -1,5 +1,6 @@
 package io.melisma.djl;
 
+import java.security.SecureRandom;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,19 +12,20 @@ import java.util.Map;
  * padded or left to chance, and no text can spell a special token. Every id stays what it was.
  */
 final class TokenizerDefinition {
-    /** Put before the spelling of special tokens. It is whitespace, so no word holds it. */
-    static final String HIDDEN = "\u001F";
+    /** Put before the spelling of special tokens. No text holds it, since nobody can know it. */
+    static final String HIDDEN = "\u001F" + Long.toHexString(new SecureRandom().nextLong());
 
     private final ObjectNode json;
 
-    TokenizerDefinition(TokenizerFile file) {
+    /** Special tokens can be spelled until {@link #hideSpecialTokens}. */
+    TokenizerDefinition(TokenizerFile file, ObjectNode overrides) {
         json = file.json().deepCopy();
+        json.setAll(overrides.deepCopy());
         json.putNull("truncation").putNull("padding").putNull("post_processor");
         ObjectNode model = (ObjectNode) json.path("model");
         if (model.has("dropout")) {
             model.putNull("dropout");
         }
-        hideSpecialTokens(model);
     }
 
     String text() {
@@ -53,7 +55,8 @@ final class TokenizerDefinition {
         return !step.equals(before);
     }
 
-    private void hideSpecialTokens(ObjectNode model) {
+    void hideSpecialTokens() {
+        ObjectNode model = (ObjectNode) json.path("model");
         Map<String, Integer> modelIds = TokenizerFile.modelIds(json);
         for (Iterator<JsonNode> added = json.path("added_tokens").iterator(); added.hasNext(); ) {
             if (added.next() instanceof ObjectNode token

@@ -1,5 +1,6 @@
 package io.melisma.djl;
 
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -68,6 +69,23 @@ record TokenizerFile(Path path, String digest, JsonNode json, List<JsonNode> com
         vocab.properties()
                 .forEach(entry -> ids.put(entry.getKey(), entry.getValue().asInt()));
         return ids;
+    }
+
+    List<String> specialSpellings() {
+        return json.path("added_tokens")
+                .valueStream()
+                .filter(token -> token.path("special").asBoolean())
+                .map(token -> token.path("content").asText())
+                .toList();
+    }
+
+    /** What the first of the companions that has this key says. */
+    JsonNode option(String key) {
+        return companions.stream()
+                .map(companion -> companion.path(key))
+                .filter(value -> !value.isMissingNode())
+                .findFirst()
+                .orElse(MissingNode.getInstance());
     }
 
     int size() {

@@ -2,12 +2,15 @@ package io.melisma.kinds.lyrics;
 
 import io.melisma.error.Rejection;
 
-/** How a song's ids become rows. A row holds the ids from {@link #start} up to, but not including, its target. */
+/** How a song's ids become rows. Behind any prefix, a row holds the ids from {@link #start} up to, but not including, its target. */
 sealed interface Cut {
     /** The setting that gives the width. */
     String key();
 
     int width();
+
+ /** How many of a row's ids are those of the prefix. */
+ int prefix();
 
     /** How many rows a song of this many ids gives. */
     int rows(int length);
@@ -16,7 +19,7 @@ sealed interface Cut {
 
     int target(int row);
 
-    record Windows(int width) implements Cut {
+    record Windows(int width, int prefix) implements Cut {
         @Override
         public String key() {
             return "window";
@@ -24,7 +27,7 @@ sealed interface Cut {
 
         @Override
         public int rows(int length) {
-            return Math.max(0, length - width);
+            return Math.max(0, length - (width - prefix));
         }
 
         @Override
@@ -34,11 +37,11 @@ sealed interface Cut {
 
         @Override
         public int target(int row) {
-            return row + width;
+            return row + width - prefix;
         }
     }
 
-    record Prefixes(int width) implements Cut {
+    record Prefixes(int width, int prefix) implements Cut {
         @Override
         public String key() {
             return "width";
@@ -46,11 +49,11 @@ sealed interface Cut {
 
         @Override
         public int rows(int length) {
-            if (length > width) {
+            if (length > width - prefix) {
                 throw new Rejection(
                         Rejection.Reason.ROW_TOO_LONG,
-                        "The song has %d ids, but `width` is %d. Raise `width` to %d or more, or use a `window`."
-                                .formatted(length, width, length));
+                        "The song has %d ids%s, but `width` is %d. Raise `width` to %d or more, or use a `window`."
+                                .formatted(length + prefix, prefix > 0 ? " with the prefix" : "", width, length + prefix));
             }
             return length;
         }

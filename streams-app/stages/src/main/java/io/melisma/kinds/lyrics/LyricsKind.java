@@ -21,7 +21,7 @@ public final class LyricsKind implements BatchKind<LyricsInput> {
     private final IdSource ids;
     private final Targets targets;
     private final boolean padded;
-    private final Optional<Cut> cut;
+    private final Optional<Integer> width;
 
     private enum Targets {
         NEXT,
@@ -40,9 +40,7 @@ public final class LyricsKind implements BatchKind<LyricsInput> {
                     "is sequence, which packs songs into rows of `window` + 1 ids. Give a window, such as `window: 1024`, and no `padded`.");
         }
         int window = window(section, padded);
-        cut = padded
-                ? section.integer("width", 1, LONGEST_ROW).map(Cut.Prefixes::new)
-                : Optional.of(new Cut.Windows(window));
+        width = padded ? section.integer("width", 1, LONGEST_ROW) : Optional.of(window);
     }
 
     private static IdSource ids(Section section, SubwordTokenizers tokenizers, Downloads downloads) {
@@ -108,15 +106,23 @@ public final class LyricsKind implements BatchKind<LyricsInput> {
 
     @Override
     public LoadedBatchKind<LyricsInput> load(Options options) {
-        Cut rows = cut.orElseThrow(() -> section.missing(
+        int width = this.width.orElseThrow(() -> section.missing(
                 "width", "Padded rows need a width that holds the longest song; `melisma vocab fit` prints it."));
         SongTokenizer tokenizer = ids.load();
+        int prefix = tokenizer.prefix().ids().size();
+        Cut rows = padded ? new Cut.Prefixes(width, prefix) : new Cut.Windows(width, prefix);
+        if (prefix >= width) {
+            tokenizer.close();
+            throw section.error(
+                    rows.key(),
+                    "is %d, which leaves no room for a song behind the %d ids of subwords.prefix. Raise it.".formatted(width, prefix));
+        }
         TensorForm form = options.tensors();
         if (targets == Targets.NEXT) {
             return new LoadedLyrics(tokenizer, new LyricsLayout(rows, tokenizer, form), form, options.corpus());
         }
         SongTokenizer ended = tokenizer.endId().isPresent() ? tokenizer : new EndedTokenizer(tokenizer);
-        return new LoadedLyrics(ended, new SequenceLayout(rows.width(), ended, form), form, options.corpus());
+        return new LoadedLyrics(ended, new SequenceLayout(width, ended, form), form, options.corpus());
     }
 
     @Override

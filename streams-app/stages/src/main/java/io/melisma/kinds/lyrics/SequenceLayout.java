@@ -26,6 +26,7 @@ import java.util.StringJoiner;
 /**
  * Rows of {@code window + 1} ids that songs share. A song and its end token are cut into fragments of a row's length,
  * each starting with the last id of the one before, so that every id but the song's first is a target exactly once.
+ * A prefix starts every fragment and is never a target, but makes one of the song's first id.
  *
  * <p>A packed row is a piece that is never stored: the arrays of each segment's song, and then an array of where they start.
  */
@@ -34,14 +35,15 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
     private static final String LENGTH = "length";
     private static final String SEGMENT = "segment";
     private static final String SEGMENT_POSITION = "segment_position";
-    private static final String X = "x";
+    private static final String SEGMENT_PREFIX_LENGTH = "segment_prefix_length";
+ private static final String X = "x";
     private static final String Y = "y";
     private static final String MASK = "mask";
     private static final String TARGET_MASK = "target_mask";
 
     @Override
     public int rows(int length) {
-        return (int) ((length + window - 1L) / window);
+        return (int) ((length + stride() - 1L) / stride());
     }
 
     @Override
@@ -73,7 +75,7 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
 
     @Override
     public int cells(Piece piece, int fragment) {
-        return cellsFrom(piece.array(0), fragment * window);
+        return prefixLength() + cellsFrom(piece.array(0), fragment * stride());
     }
 
     @Override
@@ -84,7 +86,7 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
         for (int i = 0; i < pieces.length; i++) {
             origins.add(pieces[i].origins().get(0));
             arrays.addAll(pieces[i].arrays());
-            starts[i] = fragments[i] * window;
+            starts[i] = fragments[i] * stride();
         }
         arrays.add(PackedInts.of(starts));
         return new Piece(origins, pieces[0].split(), pieces[0].epoch(), 1, arrays);
@@ -103,6 +105,7 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
                 TensorSpec.fixed(SEGMENT, DType.narrowest(0, capacity() / 2), capacity()),
                 TensorSpec.of(Batch.SEGMENT_ORIGIN, DType.INT32, segments),
                 TensorSpec.of(SEGMENT_POSITION, DType.INT32, segments)));
+ if (prefixLength() > 0) { specs.add(TensorSpec.of(SEGMENT_PREFIX_LENGTH, DType.INT32, segments)); }
         if (form == TensorForm.EXPANDED) {
             for (String name : tokenizer.hasIds() ? List.of(X, Y, MASK, TARGET_MASK) : List.of(MASK, TARGET_MASK)) {
                 specs.add(TensorSpec.fixed(name, DType.INT64, window));
@@ -138,7 +141,9 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
         Tensor segments = requireNonNull(tensors.get(SEGMENT));
         Tensor origins = requireNonNull(tensors.get(Batch.SEGMENT_ORIGIN));
         Tensor positions = requireNonNull(tensors.get(SEGMENT_POSITION));
-        int most = origins.size(1);
+        Tensor prefixLengths = tensors.get(SEGMENT_PREFIX_LENGTH);
+ int[] prefix = tokenizer.prefix().ids().stream().mapToInt(id -> id).toArray();
+ int most = origins.size(1);
         origins.fill(0, rows.count() * most, -1);
         positions.fill(0, rows.count() * most, -1);
         for (int row = 0; row < rows.count(); row++) {
@@ -149,8 +154,13 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
                 int start = start(piece, rows.row(row), segment);
                 List<PackedInts> song = piece.arrays().subList(segment * songArrays(), (segment + 1) * songArrays());
                 int cells = cellsFrom(song.get(0), start);
-                if (tokens != null) {
-                    tokens.put(at + length, song.get(0), start, cells);
+                if (tokens != null && prefixLengths != null) {
+ tokens.put(at + length, prefix, 0, prefix.length);
+ segments.fill(at + length, prefix.length, segment + 1);
+ prefixLengths.set(row * most + segment, prefix.length);
+ length += prefix.length;
+ }
+ if (tokens != null) { tokens.put(at + length, song.get(0), start, cells);
                 }
                 if (vectors != null) {
                     vectors.fill(song, start, cells, requireNonNull(tensors.get(SongVectors.NAME)), at + length);
@@ -180,10 +190,13 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
         }
         Tensor mask = requireNonNull(tensors.get(MASK));
         Tensor targetMask = requireNonNull(tensors.get(TARGET_MASK));
-        for (int step = 0; step < window && segments[step] != 0; step++) {
-            mask.set(at + step, 1);
-            targetMask.set(at + step, segments[step] == segments[step + 1] ? 1 : 0);
-        }
+        int[] positions = requireNonNull(tensors.get(SEGMENT_POSITION)).row(row);
+ for (int step = 0, firstTarget = 0; step < window && segments[step] != 0; step++) {
+ if (step == 0 || segments[step] != segments[step - 1]) {
+ // The id that a continued song starts with was a target in the row before.
+ firstTarget = step + prefixLength() + (positions[segments[step] - 1] > 0 ? 1 : 0);
+ }
+ mask.set(at + step, 1); targetMask.set(at + step, segments[step] == segments[step + 1] && step + 1 >= firstTarget ? 1 : 0); }
     }
 
     @Override
@@ -261,13 +274,21 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
         return new RowView.Packed(parts, capacity() - at);
     }
 
-    private int cellsFrom(PackedInts song, int start) {
-        return Math.min(capacity(), song.length() - start);
+    private int prefixLength() {
+ return tokenizer.prefix().ids().size();
+ }
+
+ /** How far a song moves on from one fragment to the next. */
+ private int stride() {
+ return window - prefixLength();
+ }
+
+ private int cellsFrom(PackedInts song, int start) { return Math.min(stride() + 1, song.length() - start);
     }
 
     private int start(Piece piece, int row, int segment) {
         int starts = piece.origins().size() * songArrays();
-        return piece.arrays().size() > starts ? piece.array(starts).get(segment) : row * window;
+        return piece.arrays().size() > starts ? piece.array(starts).get(segment) : row * stride();
     }
 
     private int songArrays() {

@@ -1,5 +1,7 @@
 package io.melisma.kinds.lyrics;
 
+import java.util.stream.IntStream;
+import io.melisma.text.Lead;
 import io.melisma.input.Effort;
 import io.melisma.pipeline.Codec;
 import io.melisma.pipeline.Fingerprint;
@@ -10,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** The way between a song and its ids. Encoding adds no special token. Shared by all threads. */
+/** The way between a song and its ids. Encoding adds nothing but the prefix. Shared by all threads. */
 interface SongTokenizer extends Codec, AutoCloseable {
     /** The number of classes, padding included. */
     int size();
@@ -29,6 +31,11 @@ interface SongTokenizer extends Codec, AutoCloseable {
 
     /** What follows a song in a packed row, if this tokenizer has such a token. */
     OptionalInt endId();
+
+    /** What starts every row, or every segment of a packed one. A song's own ids do not include it. */
+    default Lead prefix() {
+        return Lead.NONE;
+    }
 
     /** What stands for a token that the vocabulary lacks, if anything does. */
     default OptionalInt unknownId() {
@@ -72,7 +79,7 @@ interface SongTokenizer extends Codec, AutoCloseable {
     @Override
     default int[] encode(String text) {
         SongEncoder.Encoded song = newEncoder().encode(text, Effort.unlimited());
-        return Arrays.copyOf(song.ids(), song.length());
+        return IntStream.concat(prefix().ids().stream().mapToInt(id -> id), Arrays.stream(song.ids(), 0, song.length())).toArray();
     }
 
     @Override

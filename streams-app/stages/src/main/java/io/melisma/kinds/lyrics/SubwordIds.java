@@ -1,5 +1,7 @@
 package io.melisma.kinds.lyrics;
 
+import io.melisma.text.SubwordTokenizer;
+import io.melisma.text.Lead;
 import io.melisma.pipeline.Fit;
 import io.melisma.records.LyricsInput;
 import io.melisma.settings.Section;
@@ -16,14 +18,14 @@ final class SubwordIds implements IdSource {
     private final SubwordTokenizers tokenizers;
 
     SubwordIds(Section section, SubwordTokenizers tokenizers) {
-        for (String key : List.of("max_length", "too_long", "cache_words")) {
+        for (String key : List.of("encode", "max_length", "too_long", "cache_words")) {
             if (section.has(key)) {
                 throw section.error(
                         key,
                         "applies only to sentences. A song is encoded whole, and `window` or `width` sets the length of rows. Remove it.");
             }
         }
-        this.section = section.allow("tokenizer", "revision");
+        this.section = section.allow("tokenizer", "revision", "prefix");
         this.source = SubwordSource.read(section, Optional.empty());
         this.tokenizers = tokenizers;
     }
@@ -35,7 +37,13 @@ final class SubwordIds implements IdSource {
 
     @Override
     public SongTokenizer load() {
-        return new SubwordSongs(SubwordSource.open(section, () -> tokenizers.openForWholeTexts(source)));
+        SubwordTokenizer tokenizer = SubwordSource.open(section, () -> tokenizers.openForWholeTexts(source));
+        try {
+            return new SubwordSongs(tokenizer, Lead.prefix(section, tokenizer));
+        } catch (RuntimeException e) {
+            tokenizer.close();
+            throw e;
+        }
     }
 
     @Override

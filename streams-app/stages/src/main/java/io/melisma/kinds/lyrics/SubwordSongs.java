@@ -1,5 +1,6 @@
 package io.melisma.kinds.lyrics;
 
+import io.melisma.text.Lead;
 import io.melisma.pipeline.Codec;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.text.SubwordTokenizer;
@@ -11,7 +12,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /** The ids that a Hugging Face tokenizer gives a whole song, exactly as it was sent. */
-record SubwordSongs(SubwordTokenizer tokenizer) implements SongTokenizer {
+record SubwordSongs(SubwordTokenizer tokenizer, Lead prefix) implements SongTokenizer {
     @Override
     public int size() {
         return tokenizer.size();
@@ -35,7 +36,7 @@ record SubwordSongs(SubwordTokenizer tokenizer) implements SongTokenizer {
     @Override
     public SongEncoder newEncoder() {
         return (text, effort) -> {
-            int[] ids = TextEncoder.encode(tokenizer, text, effort);
+            int[] ids = TextEncoder.encode(tokenizer, prefix, text, effort);
             int unknownId = tokenizer.specials().unknown();
             long unknown = Arrays.stream(ids).filter(id -> id == unknownId).count();
             return new SongEncoder.Encoded(ids, ids.length, ids.length, (int) unknown);
@@ -59,6 +60,7 @@ record SubwordSongs(SubwordTokenizer tokenizer) implements SongTokenizer {
     @Override
     public void describeIds(Fingerprint fingerprint) {
         fingerprint.add("tokenizer", tokenizer.digest()).add("pad_id", padId());
+ if (prefix.isSet()) { fingerprint.add("prefix", prefix.digest()); }
     }
 
     @Override
@@ -66,6 +68,7 @@ record SubwordSongs(SubwordTokenizer tokenizer) implements SongTokenizer {
         manifest.put("mode", "subwords");
         manifest.put("end_id", tokenizer.specials().separator());
         unknownId().ifPresent(id -> manifest.put("unknown_id", id));
+ prefix.addTo(manifest, "prefix");
     }
 
     @Override

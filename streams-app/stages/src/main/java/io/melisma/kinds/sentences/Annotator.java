@@ -70,7 +70,11 @@ final class Annotator {
         return extents;
     }
 
-    /** Counts each label that the latest sentence lost. */
+    boolean hasLabels() {
+ return labels != null;
+ }
+
+ /** Counts each label that the latest sentence lost. */
     void report(StageContext context) {
         losses.forEach(context::altered);
     }

@@ -1,12 +1,17 @@
 package io.melisma.kinds.sentences;
 
+import java.util.Map;
 import io.melisma.settings.Section;
 import io.melisma.text.Docifier;
 import java.time.Duration;
 import java.util.Optional;
 
-/** A {@code docify} section. */
-record DocifySettings(Docifier rule, Unit unit, Optional<Duration> closeAfter) {
+/**
+ * A {@code docify} section.
+ *
+ * @param section where it was read, since its separator can be checked only once the tokenizer is open
+ */
+record DocifySettings(Section section, Docifier rule, Unit unit, Optional<Duration> closeAfter) {
     /** What {@code doc_length} counts. */
     enum Unit {
         WORDS,
@@ -18,17 +23,20 @@ record DocifySettings(Docifier rule, Unit unit, Optional<Duration> closeAfter) {
             return pipeline.bool("docify")
                     .filter(on -> on)
                     .map(on ->
-                            new DocifySettings(rule(Optional.empty(), Optional.empty()), Unit.WORDS, Optional.empty()));
+                            new DocifySettings(pipeline.with(Map.of("docify.unit", "words")).section("docify"), rule(Optional.empty(), Optional.empty()), Unit.WORDS, Optional.empty()));
         }
         if (!pipeline.has("docify")) {
             return Optional.empty();
         }
-        Section docify = pipeline.section("docify").allow("doc_length", "max_context", "unit", "close_after");
+        Section docify = pipeline.section("docify").allow("doc_length", "max_context", "unit", "close_after", "separator");
         Unit unit = docify.choice("unit", Unit.class).orElse(Unit.WORDS);
         if (unit == Unit.SUBWORDS && !pipeline.has("subwords")) {
             throw docify.error("unit", "there are no subwords to count. Add `subwords`, or write `unit: words`.");
         }
-        return Optional.of(new DocifySettings(
+        if (docify.has("separator") && !pipeline.has("subwords") && !pipeline.section("target").has("subwords")) {
+            throw docify.error("separator", "applies only to subwords; words are joined by %s. Add `subwords`, or remove it.".formatted(Docifier.SEPARATOR));
+        }
+        return Optional.of(new DocifySettings(docify,
                 rule(docify.integer("doc_length", 0, 1 << 24), docify.integer("max_context", 0, 1 << 24)),
                 unit,
                 docify.duration("close_after")));

@@ -56,7 +56,7 @@ final class DocumentWindows implements Windowing {
     /** A sentence that closes its window is never stored. */
     @Override
     public List<Example> add(Example part, boolean last, OpenWindow window, StageContext context) {
-        Example sentence = part.withArrays(StoredRow.withoutSeparators(part.arrays()));
+        Example sentence = part.withArrays(StoredRow.opening(part.arrays()));
         List<Example> closed = new ArrayList<>(2);
         int[] own = totals(StoredRow.extents(sentence.arrays()), StoredRow.separators(part.arrays()), sentence);
         int[] totals = own;
@@ -65,13 +65,15 @@ final class DocumentWindows implements Windowing {
         boolean joins = false;
         if (stored.isPresent()) {
             int[] open = stored.get().toArray();
-            int[] extents = joiner.extents(open, own);
+            Example following = part.withArrays(StoredRow.following(part.arrays()));
+            int[] added = totals(StoredRow.extents(following.arrays()), own[SEPARATORS], following);
+            int[] extents = joiner.extents(open, added);
             joins = open[SPLIT] == own[SPLIT]
-                    && rule.admits(size(open), size(own))
+                    && rule.admits(size(open), size(added))
                     && joiner.allows(extents)
                     && context.fits(extents);
-            if (joins) {
-                totals = totals(extents, open[SEPARATORS] + 1 + own[SEPARATORS], sentence);
+            if (joins) { sentence = following;
+ totals = totals(extents, open[SEPARATORS] + 1 + own[SEPARATORS], sentence);
                 full = rule.isFull(size(totals));
             } else {
                 closed.add(join(window.take()));

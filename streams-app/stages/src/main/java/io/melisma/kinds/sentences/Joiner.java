@@ -10,7 +10,7 @@ import io.melisma.vocab.WordVectors;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Joins sentences into one row, with a separator between them that is one word and one subword. */
+/** Joins sentences into one row, with a separator between them that is one word. Only the first keeps its prefix. */
 record Joiner(Language source, Language target, DocifySettings settings) {
 
     Example join(List<Example> parts) {
@@ -63,16 +63,16 @@ record Joiner(Language source, Language target, DocifySettings settings) {
 
     private static boolean allows(Language language, int[] extents) {
         SubwordTable table = language.subwords();
-        return table == null || extents[language.side().subwordSlot] <= table.maxLength();
+        return table == null || (extents[language.side().subwordSlot] <= table.maxLength() && extents[language.side().wordSlot] <= table.mostWords());
     }
 
     private static void addUp(Language language, int[] first, int[] second, int[] joined) {
         int words = language.side().wordSlot;
         joined[language.side().itemSlot] = first[language.side().itemSlot];
         joined[words] = first[words] + 1 + second[words];
-        if (language.subwords() != null) {
-            int subwords = language.side().subwordSlot;
-            joined[subwords] = first[subwords] + 1 + second[subwords] - language.specialsPerRow();
+        SubwordTable table = language.subwords();
+ if (table != null) { int subwords = language.side().subwordSlot;
+            joined[subwords] = first[subwords] + table.separator().ids().size() + second[subwords] - language.specialsPerRow();
         }
     }
 
@@ -90,7 +90,7 @@ record Joiner(Language source, Language target, DocifySettings settings) {
         for (int i = 0; i < parts.size(); i++) {
             StoredRow.Half half = StoredRow.half(parts.get(i).arrays(), side);
             boolean last = i == parts.size() - 1;
-            int from = i == 0 ? 0 : table.specials().start().size();
+            int from = i == 0 ? 0 : table.opening();
             int count = half.subwords().length()
                     - from
                     - (last ? 0 : table.specials().end().size());
@@ -100,8 +100,7 @@ record Joiner(Language source, Language target, DocifySettings settings) {
                 columns[at] += wordsBefore;
             }
             wordsBefore += StoredRow.extent(parts.get(i).arrays(), side.wordSlot) + 1;
-            if (!last) {
-                ids[at] = table.specials().separator();
+            for (int id : last ? List.<Integer>of() : table.separator().ids()) { ids[at] = id;
                 columns[at++] = wordsBefore;
             }
         }

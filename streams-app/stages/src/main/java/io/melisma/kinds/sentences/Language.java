@@ -43,6 +43,6 @@ record Language(
 
     /** How many subwords of a row belong to no word. */
     int specialsPerRow() {
-        return subwords == null ? 0 : subwords.specials().perRow();
+        return subwords == null ? 0 : subwords.opening() + subwords.specials().end().size();
     }
 }

@@ -101,9 +101,7 @@ final class LineView {
             return new Token("", List.of(), Role.SPECIAL);
         } else if (!forms.isEmpty()) {
             return new Token(forms.get(column - 1), List.of(), Role.TEXT);
-        } else if (table == null || ids == null) {
-            return new Token("vector", List.of(), Role.OPAQUE);
-        }
+        } else if (table == null) { return new Token("vector", List.of(), Role.OPAQUE); } else if (ids == null) { return new Token("", List.of(), Role.TEXT); }
         Role role = parts.get(0).role() == Role.JOIN ? Role.JOIN : Role.TEXT;
         return new Token(table.tokenizer().decode(ids).strip(), List.of(), role);
     }
@@ -119,15 +117,14 @@ final class LineView {
                 .map(part -> new Token(
                         RowText.bare(part),
                         part.ids(),
-                        isWord ? role(part.ids().get(0), table.specials()) : Role.SPECIAL))
+                        isWord ? role(part.ids().get(0), ids, table) : Role.SPECIAL))
                 .toList();
     }
 
-    private Role role(int id, Specials specials) {
-        if (language.joined() && id == specials.separator()) {
+    private static Role role(int id, int[] word, SubwordTable table) { if (word.length == table.separator().ids().size() && table.separator().isAt(word, 0, word.length)) {
             return Role.JOIN;
         }
-        return id == specials.unknown() ? Role.UNKNOWN : Role.TEXT;
+        return id == table.specials().unknown() ? Role.UNKNOWN : Role.TEXT;
     }
 
     private Map<String, String> labels(int word) {

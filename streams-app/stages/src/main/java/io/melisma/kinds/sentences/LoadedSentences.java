@@ -1,5 +1,7 @@
 package io.melisma.kinds.sentences;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import io.melisma.labels.LabelFile;
 import io.melisma.labels.LabelState;
 import io.melisma.pipeline.Batch;
@@ -30,7 +32,9 @@ import java.util.stream.Stream;
 
 /** A sentences pipeline with its tables loaded. It owns the tokenizers. */
 final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
-    private final SentenceSettings settings;
+    private static final Logger LOG = LoggerFactory.getLogger(LoadedSentences.class);
+
+ private final SentenceSettings settings;
     private final Language source;
     private final Language target;
     private final List<Language> languages;
@@ -51,6 +55,22 @@ final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
                 ? Optional.of(new Annotations(sentences, source, state, labels.forms(), form))
                 : Optional.empty();
         this.layout = annotations.isPresent() ? annotations.get() : sentences;
+    }
+
+    @Override
+    public void prepare() {
+        settings.docify()
+                .filter(docify -> docify.rule().maxContext() > 0)
+                .ifPresent(docify -> languages.stream()
+                        .flatMap(language -> Stream.ofNullable(language.subwords()))
+                        .flatMap(table -> table.endInSeparator().stream())
+                        .distinct()
+                        .forEach(end -> LOG.warn(
+                                "{}: sentences are joined by {}, the tokenizer's end token. A model that writes such rows"
+                                        + " learns to stop after one sentence; an encoder is not harmed. Set another"
+                                        + " separator, such as \"<extra_id_0>\" for T5, or \" ||| \".",
+                                docify.section().where("separator"),
+                                end)));
     }
 
     @Override
@@ -111,6 +131,15 @@ final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
                         .add("pad", specials.pad())
                         .add("max_length", table.maxLength())
                         .add("too_long", label(table.settings().tooLong()));
+                if (table.encodesSentences()) {
+                    fingerprint.add("encode", "sentence");
+                }
+                if (table.prefix().isSet()) {
+                    fingerprint.add("prefix", table.prefix().digest());
+                }
+                if (table.separator().isSet()) {
+                    fingerprint.add("separator_ids", table.separator().digest());
+                }
             }
             Vocabulary list = language.words();
             if (list != null) {
@@ -212,11 +241,21 @@ final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
         Map<String, Object> entry = new LinkedHashMap<>();
         entry.put("size", table.tokenizer().size());
         entry.put("pad_id", specials.pad());
-        entry.put("unknown_id", specials.unknown());
-        entry.put("separator_id", specials.separator());
+        if (specials.unknown() != Specials.NONE) {
+ entry.put("unknown_id", specials.unknown()); }
+ if (specials.separator() != Specials.NONE) { entry.put("separator_id", specials.separator()); }
         entry.put("start_ids", specials.start());
         entry.put("end_ids", specials.end());
         table.settings().maxLength().ifPresent(length -> entry.put("max_length", length));
+        if (table.encodesSentences()) {
+            entry.put("encode", "sentence");
+        }
+        Map<String, Object> overrides = table.tokenizer().overrides();
+        if (!overrides.isEmpty()) {
+            entry.put("overrides", overrides);
+        }
+        table.prefix().addTo(entry, "prefix");
+        table.separator().addTo(entry, "separator");
         return entry;
     }
 

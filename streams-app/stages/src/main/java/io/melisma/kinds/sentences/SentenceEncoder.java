@@ -53,11 +53,26 @@ final class SentenceEncoder implements Encoder<SentenceInput> {
             context.altered("cut_to_max_length");
         }
         annotator.report(context);
+        for (int bare = annotator.hasLabels() ? source.wordsWithoutSubwords() : 0; bare > 0; bare--) {
+            context.altered("word_without_subword");
+        }
         source.reportCache(context);
         target.reportCache(context);
         context.tokens(source.seen() + target.seen(), source.unknown() + target.unknown());
         List<PackedInts> arrays = new ArrayList<>(StoredRow.arrays(input.index(), extents, sourceHalf, targetHalf));
         arrays.addAll(annotations);
-        return docify ? StoredRow.withSeparators(arrays, source.separators()) : arrays;
+        if (!docify) {
+            return arrays;
+        }
+        if (source.spellsSeparator() || (parallel && target.spellsSeparator())) {
+            context.altered("separator_in_text");
+        }
+        List<PackedInts> following = List.of();
+        if (source.encodesByPlace() || (parallel && target.encodesByPlace())) {
+            StoredRow.Half laterSource = source.following(sourceHalf, extents, context.effort());
+            StoredRow.Half laterTarget = parallel ? target.following(targetHalf, extents, context.effort()) : targetHalf;
+            following = StoredRow.arrays(input.index(), extents, laterSource, laterTarget);
+        }
+        return StoredRow.forDocify(arrays, source.separators(), following);
     }
 }

@@ -58,9 +58,8 @@ record SentenceSettings(
     record Tables(Optional<SubwordSettings> subwords, Optional<VocabularySettings> words) {
         static Tables read(Section section, Tables inherited) {
             return new Tables(
-                    section.has("subwords")
-                            ? Optional.of(SubwordSettings.read(section.section("subwords"), inherited.subwords()))
-                            : inherited.subwords(),
+                    section.has("subwords") || inherited.subwords().isPresent()
+ ? Optional.of(SubwordSettings.read(section.section("subwords"), inherited.subwords())) : Optional.empty(),
                     section.has("words")
                             ? Optional.of(VocabularySettings.read(section.section("words")))
                             : inherited.words());

@@ -1,5 +1,7 @@
 package io.melisma.kinds.sentences;
 
+import java.util.function.IntPredicate;
+import io.melisma.text.Lead;
 import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
 import io.melisma.input.Effort;
@@ -14,7 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** Between text and the ids of one table. Encoding gives what a row would hold; decoding leaves out start, end and padding. */
+/** Between text and the ids of one table. Encoding gives what a row would hold; decoding leaves out start, prefix, end and padding. */
 record SideCodec(Language language, WordSplit split) implements Codec {
 
     static Codec ofSubwords(Language language, WordSplit split) {
@@ -53,20 +55,30 @@ record SideCodec(Language language, WordSplit split) implements Codec {
     private String decode(SubwordTable table, int[] ids) {
         Codec.requireKnown(ids, table.tokenizer().size());
         Specials specials = table.specials();
-        List<String> sentences = new ArrayList<>();
+        IntPredicate isFrame = id -> id == specials.pad() || specials.start().contains(id) || specials.end().contains(id);
         int from = 0;
-        for (int at = 0; at <= ids.length; at++) {
-            if (at == ids.length || ids[at] == specials.separator()) {
-                int[] sentence = Arrays.stream(ids, from, at)
-                        .filter(id -> id != specials.pad()
-                                && !specials.start().contains(id)
-                                && !specials.end().contains(id))
-                        .toArray();
-                if (sentence.length > 0) {
-                    sentences.add(table.tokenizer().decode(sentence).strip());
-                }
-                from = at + 1;
+        int end = ids.length;
+        while (from < end && isFrame.test(ids[from]) && !table.prefix().isAt(ids, from, end)) {
+            from++;
+        }
+        from = table.prefix().isAt(ids, from, end) ? from + table.prefix().ids().size() : 0;
+        while (end > from && isFrame.test(ids[end - 1])) {
+            end--;
+        }
+        Lead separator = table.separator().isSet() ? table.separator() : new Lead("", List.of(specials.separator()), Lead.After.PLAIN);
+        List<String> sentences = new ArrayList<>();
+        for (int at = from; at <= end; ) {
+            if (at < end && !separator.isAt(ids, at, end)) {
+                at++;
+                continue;
             }
+            int[] sentence = Arrays.stream(ids, from, at).filter(isFrame.negate()).toArray();
+            // An empty sentence keeps the later ones in their places, unless the separator may be a mere end token.
+            if (sentence.length > 0 || separator.isSet()) {
+                sentences.add(table.tokenizer().decode(sentence).strip());
+            }
+            at += separator.ids().size();
+            from = at;
         }
         return String.join(language.joined() ? " " + Docifier.SEPARATOR + " " : " ", sentences);
     }

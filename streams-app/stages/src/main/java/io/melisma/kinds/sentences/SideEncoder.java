@@ -1,5 +1,9 @@
 package io.melisma.kinds.sentences;
 
+import java.util.OptionalLong;
+import java.util.Objects;
+import java.util.Arrays;
+import io.melisma.text.OffsetAligner;
 import io.melisma.error.Rejection;
 import io.melisma.input.Effort;
 import io.melisma.input.Word;
@@ -23,6 +27,8 @@ final class SideEncoder {
     private final Language language;
     private final Words words;
     private final @Nullable Aligner aligner;
+    private final @Nullable OffsetAligner offsets;
+    private String text = "";
     private int[] wordIds = new int[64];
     private boolean mayHoldSeparator;
     private boolean cut;
@@ -35,16 +41,17 @@ final class SideEncoder {
         SubwordTable subwords = language.subwords();
         this.language = language;
         this.words = new Words(split);
-        this.aligner = subwords == null ? null : new Aligner(subwords.encoder());
+        this.aligner = subwords == null || subwords.encodesSentences() ? null : new Aligner(subwords.encoder(), subwords.prefix().ids(), subwords.separator().ids());
+        this.offsets = subwords == null || !subwords.encodesSentences() ? null : new OffsetAligner(subwords.tokenizer(), subwords.prefix(), subwords.separator(), subwords.maxLength());
     }
 
     /** Takes a new sentence, and says whether it has words. */
-    boolean read(String text) {
-        return read(text, null);
+    boolean read(String sentence) { return read(sentence, null);
     }
 
     /** The same for a sentence that may bring its own words. */
-    boolean read(String text, @Nullable List<Word> given) {
+    boolean read(String sentence, @Nullable List<Word> given) {
+ text = given == null || offsets == null ? sentence : Word.text(given);
         cut = false;
         seen = 0;
         unknown = 0;
@@ -62,16 +69,56 @@ final class SideEncoder {
         PackedInts subwords = PackedInts.EMPTY;
         PackedInts columns = PackedInts.EMPTY;
         SubwordTable table = language.subwords();
-        if (table != null && aligner != null) {
-            align(table, aligner, effort);
-            subwords = PackedInts.pack(table.idType(), aligner.ids(), aligner.length());
-            columns = PackedInts.pack(table.columnType(), aligner.columns(), aligner.length());
-            tally(aligner.ids(), aligner.length(), table.specials().unknown());
-            seen -= table.specials().perRow();
+        if (table != null) {
+            if (offsets != null) {
+                alignByOffsets(table, offsets, effort);
+            } else {
+                align(table, Objects.requireNonNull(aligner), effort);
+            }
+            subwords = PackedInts.pack(table.idType(), ids(), length());
+            columns = PackedInts.pack(table.columnType(), columns(), length());
+            tally(ids(), table.opening(), length() - table.specials().end().size(), table.specials().unknown());
         }
         extents[language.side().subwordSlot] = subwords.length();
         extents[language.side().wordSlot] = words.count();
         return new StoredRow.Half(subwords, columns, storedWords(recordId, extents, effort));
+    }
+
+    boolean encodesByPlace() {
+        SubwordTable table = language.subwords();
+        return table != null && table.encodesByPlace();
+    }
+
+    /**
+     * The sentence that {@link #encode} gave as {@code opening}, as it is behind a separator. One that is cut, there or
+     * here, fills a row and so never joins another.
+     */
+    StoredRow.Half following(StoredRow.Half opening, int[] extents, Effort effort) {
+        SubwordTable table = language.subwords();
+        if (table == null || offsets == null || !table.encodesByPlace() || cut) {
+            return opening;
+        }
+        offsets.encode(text, words, table.separator(), this::isSeparator, effort);
+        extents[language.side().subwordSlot] = length();
+        return new StoredRow.Half(
+                PackedInts.pack(table.idType(), ids(), length()),
+                PackedInts.pack(table.columnType(), columns(), length()),
+                opening.words());
+    }
+
+    /** Whether the sentence's ordinary text has the subwords of a chosen separator, at which decoding would divide it. */
+    boolean spellsSeparator() {
+        SubwordTable table = language.subwords();
+        if (table == null || !table.separator().isSet()) {
+            return false;
+        }
+        int end = length() - table.specials().end().size();
+        return IntStream.range(table.opening(), end).filter(at -> table.separator().isAt(ids(), at, end)).count() > separators();
+    }
+
+    /** How many words share all their text with an earlier word's subword, or were left out by the tokenizer. */
+    int wordsWithoutSubwords() {
+        return offsets == null ? 0 : words.count() - (int) Arrays.stream(columns(), 0, length()).filter(column -> column >= 1 && column <= words.count()).distinct().count();
     }
 
     /** How many of the words are separators that the text itself holds. */
@@ -105,30 +152,63 @@ final class SideEncoder {
         }
     }
 
+    private int[] ids() {
+        return offsets != null ? offsets.ids() : Objects.requireNonNull(aligner).ids();
+    }
+
+    private int[] columns() {
+        return offsets != null ? offsets.columns() : Objects.requireNonNull(aligner).columns();
+    }
+
+    private int length() {
+        return offsets != null ? offsets.length() : Objects.requireNonNull(aligner).length();
+    }
+
+    private boolean isSeparator(int word) {
+        return language.joined() && mayHoldSeparator && words.is(word, Docifier.SEPARATOR);
+    }
+
+    private void alignByOffsets(SubwordTable table, OffsetAligner sentence, Effort effort) {
+        sentence.encode(text, words, table.prefix(), this::isSeparator, effort);
+        cut = sentence.isCut();
+        if (cut && table.settings().tooLong() != SubwordSettings.TooLong.CUT) {
+            throw tooLong(table, sentence.uncutLength());
+        }
+        if (sentence.words() > table.mostWords()) {
+            throw new Rejection(
+                    Rejection.Reason.ROW_TOO_LONG,
+                    "%s has %d words, but a row may have %d. Set subwords.max_length above that, or send shorter sentences."
+                            .formatted(language.side().field, sentence.words(), table.mostWords()));
+        }
+        words.keep(sentence.words());
+    }
+
+    private Rejection tooLong(SubwordTable table, OptionalLong length) {
+        return new Rejection(
+                Rejection.Reason.ROW_TOO_LONG,
+                "%s has %s subwords, but subwords.max_length is %d%s"
+                        .formatted(
+                                language.side().field,
+                                length.isPresent() ? length.getAsLong() : "more than " + table.maxLength(),
+                                table.maxLength(),
+                                table.settings().tooLong() == SubwordSettings.TooLong.CUT
+                                        ? ", and not even its first word fits. Raise it."
+                                        : ". Raise it, set `too_long: cut`, or send shorter sentences."));
+    }
+
     private void align(SubwordTable table, Aligner sentence, Effort effort) {
         int count = words.count();
         // Every word has a subword, so no more than these can fit. A short sentence is counted in full, for the
         // message.
         words.keep(Math.max(table.maxLength(), WORDS_COUNTED));
-        boolean separates = language.joined() && mayHoldSeparator;
-        misses += sentence.encode(
-                words, table.maxLength(), word -> separates && words.is(word, Docifier.SEPARATOR), effort);
+        misses += sentence.encode(words, table.maxLength(), this::isSeparator, effort);
         lookups += sentence.words();
         int fitting = sentence.wordsWithin(table.maxLength());
         cut = fitting < count;
         boolean cutting = table.settings().tooLong() == SubwordSettings.TooLong.CUT;
         if (cut && (!cutting || fitting == 0)) {
             sentence.layOut(sentence.words());
-            throw new Rejection(
-                    Rejection.Reason.ROW_TOO_LONG,
-                    "%s has %s subwords, but subwords.max_length is %d%s"
-                            .formatted(
-                                    language.side().field,
-                                    sentence.words() < count ? "more than " + table.maxLength() : sentence.length(),
-                                    table.maxLength(),
-                                    cutting
-                                            ? ", and not even its first word fits. Raise it."
-                                            : ". Raise it, set `too_long: cut`, or send shorter sentences."));
+            throw tooLong(table, sentence.words() < count ? OptionalLong.empty() : OptionalLong.of(sentence.length()));
         }
         words.keep(fitting);
         sentence.layOut(fitting);
@@ -157,14 +237,11 @@ final class SideEncoder {
         for (int word = 0; word < words.count(); word++) {
             wordIds[word] = list.id(words.chars(), words.start(word), words.end(word));
         }
-        tally(wordIds, words.count(), list.specials().unknown());
+        tally(wordIds, 0, words.count(), list.specials().unknown());
         return PackedInts.pack(language.wordType(), wordIds, words.count());
     }
 
-    private void tally(int[] ids, int count, int unknownId) {
-        seen = count;
-        unknown = 0;
-        for (int i = 0; i < count; i++) {
+    private void tally(int[] ids, int from, int to, int unknownId) { seen = to - from; unknown = 0; for (int i = from; i < to; i++) {
             unknown += ids[i] == unknownId ? 1 : 0;
         }
     }

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  */
 final class StoredRow {
     private static final int POSITION = Side.SLOTS;
-    private static final int ARRAYS = 7;
+    static final int ARRAYS = 7;
 
     private StoredRow() {}
 
@@ -28,19 +28,27 @@ final class StoredRow {
                 target.words());
     }
 
-    /** From tokenize to docify, one more array counts any separators in the source's own text. It is never stored. */
-    static List<PackedInts> withSeparators(List<PackedInts> row, int separators) {
-        return separators == 0
+    /**
+     * From tokenize to docify, a sentence may have more arrays, which are never stored: one that counts the separators in
+     * the source's own text, and then the whole sentence again as it is behind a separator, if that differs.
+     */
+    static List<PackedInts> forDocify(List<PackedInts> row, int separators, List<PackedInts> following) {
+        return separators == 0 && following.isEmpty()
                 ? row
-                : Stream.concat(row.stream(), Stream.of(PackedInts.of(separators)))
-                        .toList();
+                : Stream.of(row, List.of(PackedInts.of(separators)), following).flatMap(List::stream).toList();
     }
 
     static int separators(List<PackedInts> row) {
         return row.size() > ARRAYS ? row.get(ARRAYS).get(0) : 0;
     }
 
-    static List<PackedInts> withoutSeparators(List<PackedInts> row) {
+    /** The sentence as it is behind a separator. */
+    static List<PackedInts> following(List<PackedInts> row) {
+        return row.size() > ARRAYS + 1 ? row.subList(ARRAYS + 1, row.size()) : opening(row);
+    }
+
+    /** The sentence as it is at the start of a row. */
+    static List<PackedInts> opening(List<PackedInts> row) {
         return row.size() > ARRAYS ? row.subList(0, ARRAYS) : row;
     }
 

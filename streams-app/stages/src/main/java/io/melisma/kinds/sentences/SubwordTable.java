@@ -1,19 +1,21 @@
 package io.melisma.kinds.sentences;
 
+import java.util.Optional;
+import io.melisma.text.Lead;
 import io.melisma.tensor.DType;
 import io.melisma.text.SubwordTokenizer;
 import io.melisma.text.WordEncoder;
 
-/** An open tokenizer with the limits that one side puts on it. */
-record SubwordTable(WordEncoder encoder, SubwordSettings settings) {
+/** An open tokenizer with the limits that one side puts on it. Only under docify has it a separator. */
+record SubwordTable(WordEncoder encoder, SubwordSettings settings, Lead prefix, Lead separator) {
     SubwordTable {
-        int specials = encoder.tokenizer().specials().perRow();
+        int specials = encoder.tokenizer().specials().perRow() + prefix.ids().size();
         if (settings.maxLength().filter(length -> length <= specials).isPresent()) {
             throw settings.section()
                     .error(
                             "max_length",
-                            "leaves no room for a word beside the tokenizer's %d special tokens. Raise it."
-                                    .formatted(specials));
+                            "leaves no room for a word beside the %s. Raise it."
+ .formatted((prefix.isSet() ? "%d subwords of the prefix and the special tokens" : "tokenizer's %d special tokens").formatted(specials)));
         }
     }
 
@@ -23,6 +25,33 @@ record SubwordTable(WordEncoder encoder, SubwordSettings settings) {
 
     SubwordTokenizer.Specials specials() {
         return tokenizer().specials();
+    }
+
+    boolean encodesSentences() {
+        return settings.encode() == SubwordSettings.Encode.SENTENCE;
+    }
+
+    /** How many subwords come before a row's first word. */
+    int opening() {
+        return specials().start().size() + prefix.ids().size();
+    }
+
+    /** Whether a sentence has other subwords behind a separator than at the start of a row. */
+    boolean encodesByPlace() {
+        return encodesSentences() && !separator.ids().isEmpty() && separator.after() != prefix.after();
+    }
+
+    /** The spelling of a token in the separator that also ends a text. */
+    Optional<String> endInSeparator() {
+        return separator.ids().stream()
+                .filter(id -> id == specials().separator() || specials().end().contains(id))
+                .findFirst()
+                .map(tokenizer().tokens()::get);
+    }
+
+    /** The most words whose columns, and that of the end, fit {@link #columnType}. */
+    int mostWords() {
+        return (columnType() == DType.INT16 ? Short.MAX_VALUE : Integer.MAX_VALUE) - (specials().end().isEmpty() ? 0 : 1);
     }
 
     /** Without a setting, what 16-bit columns can describe. */

@@ -1,5 +1,6 @@
 package io.melisma.kinds.sentences;
 
+import io.melisma.text.Lead;
 import io.melisma.text.Docifier;
 import io.melisma.text.SubwordSource;
 import io.melisma.text.SubwordTokenizers;
@@ -15,8 +16,10 @@ final class TableLoader {
     private final SentenceSettings settings;
     private final SubwordTokenizers tokenizers;
     private final Downloads downloads;
-    private final Map<SubwordTokenizers.Source, WordEncoder> encoders = new HashMap<>();
+    private final Map<Opened, WordEncoder> encoders = new HashMap<>();
     private final Map<VocabularySettings, Vocabulary> lists = new HashMap<>();
+
+    private record Opened(SubwordTokenizers.Source source, SubwordSettings.Encode encode) {}
 
     TableLoader(SentenceSettings settings, SubwordTokenizers tokenizers, Downloads downloads) {
         this.downloads = downloads;
@@ -30,7 +33,7 @@ final class TableLoader {
                 .map(list -> lists.computeIfAbsent(list, this::read))
                 .orElse(null);
         SubwordTable subwords = tables.subwords()
-                .map(table -> new SubwordTable(encoders.computeIfAbsent(table.source(), source -> open(table)), table))
+                .map(this::table)
                 .orElse(null);
         return new Language(side, subwords, words, settings.docify().isPresent());
     }
@@ -40,9 +43,20 @@ final class TableLoader {
         encoders.values().forEach(encoder -> encoder.tokenizer().close());
     }
 
+    private SubwordTable table(SubwordSettings table) {
+        WordEncoder encoder = encoders.computeIfAbsent(new Opened(table.source(), table.encode()), key -> open(table));
+        return new SubwordTable(
+                encoder,
+                table,
+                Lead.prefix(table.section(), encoder.tokenizer()),
+                settings.docify().map(docify -> Lead.separator(docify.section(), encoder.tokenizer())).orElse(Lead.NONE));
+    }
+
     private WordEncoder open(SubwordSettings table) {
-        return SubwordSource.open(
-                table.section(), () -> new WordEncoder(tokenizers.open(table.source()), table.cachedWords()));
+        return SubwordSource.open(table.section(), () -> switch (table.encode()) {
+            case WORD -> new WordEncoder(tokenizers.open(table.source()), table.cachedWords());
+            case SENTENCE -> new WordEncoder(tokenizers.openForSentences(table.source()), 0);
+        });
     }
 
     private Vocabulary read(VocabularySettings words) {
