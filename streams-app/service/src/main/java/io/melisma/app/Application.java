@@ -75,12 +75,9 @@ public final class Application implements AutoCloseable {
         pageUrl().ifPresent(address -> terminal.notice("See what the model is fed at " + address));
     }
 
-    /** Returns once the pipeline takes input, with its state restored. */
-    public void awaitRunning(String pipeline, Terminal terminal) {
-        while (runner(pipeline).phase() != PipelineRunner.Phase.RUNNING) {
-            terminal.checkStop();
-            Cluster.pause(Duration.ofMillis(50));
-        }
+    /** Whether the pipeline takes input, with its state restored. */
+    public boolean isRunning(String pipeline) {
+        return runner(pipeline).phase() == PipelineRunner.Phase.RUNNING;
     }
 
     /** Those of a running pipeline's batches. */

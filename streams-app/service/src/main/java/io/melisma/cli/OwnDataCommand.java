@@ -1,5 +1,6 @@
 package io.melisma.cli;
 
+import java.util.concurrent.CompletableFuture;
 import io.melisma.app.Kinds;
 import io.melisma.arguments.FileOptions;
 import io.melisma.error.UsageFailure;
@@ -100,9 +101,7 @@ abstract class OwnDataCommand {
     /** Reads all the files, and then writes the settings file, which must not exist. Returns what it read. */
     final InputSummary writeSettings(Addresses addresses, Terminal terminal) throws IOException {
         Path file = main.file();
-        tokenizer.ifPresent(named -> Kinds.tokenizers(terminal.environment())
-                .openForWholeTexts(new Source(named, Path.of(named), "main"))
-                .close());
+        tokenizer.ifPresent(named -> tryTokenizer(named, terminal));
         Division division = fillBothSplits(terminal);
         InputSummary summary = division.summary();
         summary.advice().ifPresent(terminal::notice);
@@ -120,6 +119,15 @@ abstract class OwnDataCommand {
         Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
         terminal.result("Wrote %s, with the pipeline %s for %s.".formatted(file, pipelineName(), summary.describe()));
         return summary;
+    }
+
+    /** On a thread of its own, since a download has no step at which to stop. */
+    private static void tryTokenizer(String named, Terminal terminal) {
+        CompletableFuture<Void> tried = CompletableFuture.runAsync(() -> Kinds.tokenizers(terminal.environment())
+                .openForWholeTexts(new Source(named, Path.of(named), "main"))
+                .close());
+        terminal.await(tried::isDone);
+        tried.join();
     }
 
     /** A line for a shell: the command, and the settings file where it is not the default. */

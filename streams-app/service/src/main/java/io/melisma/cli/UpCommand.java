@@ -57,7 +57,8 @@ final class UpCommand extends OwnDataCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         checkUsage();
         Duration timeout = timeoutOption.duration();
-        CompletableFuture<Void> stop = main.terminal().stopRequests().get();
+        CompletableFuture<Void> stop = main.terminal().stopRequests().get()
+                .thenRun(() -> main.terminal().notice("Stopping, and keeping what is done. Ctrl-C again ends it at once."));
         Terminal terminal = main.terminal().until(stop);
         try {
             if (Files.exists(main.file(), LinkOption.NOFOLLOW_LINKS)) {
@@ -149,7 +150,7 @@ final class UpCommand extends OwnDataCommand implements Callable<Integer> {
                 try (Application application = local.startPipelines()) {
                     try {
                         Terminal watching = terminal.until(application.ending(stop));
-                        application.awaitRunning(pipeline.name(), watching);
+                        watching.await(() -> application.isRunning(pipeline.name()));
                         load(topics, read, timeout, watching);
                     } catch (Failure failure) {
                         // A pipeline's own failure is the cause of whatever came of it.
@@ -160,7 +161,6 @@ final class UpCommand extends OwnDataCommand implements Callable<Integer> {
                     read.close();
                     explain(topics, application, terminal);
                     application.runUntil(stop);
-                    terminal.notice("Stopping. The corpus is kept for the next run.");
                 }
             }
         }

@@ -1,5 +1,6 @@
 package io.melisma.loading;
 
+import io.melisma.terminal.Progress;
 import io.melisma.arguments.FileOptions;
 import io.melisma.client.ResumableSender;
 import io.melisma.client.SentLoads;
@@ -40,10 +41,17 @@ public final class Loader {
             Terminal terminal) {
         this.topics = topics;
         this.terminal = terminal;
-        Map<Split, Long> counts = describe(read, paths, topics.pipeline(), terminal);
-        if (sync && dataset.isEmpty()) {
-            checkOwnDatasets(read);
+        Map<Split, Long> counts = new EnumMap<>(Split.class);
+        try (Progress progress = Progress.of(terminal, "Splitting", read.load().spool().records())) {
+            read.load().forEach((input, split) -> {
+                if (sync && dataset.isEmpty()) {
+                    requireDefaultDataset(input.tags());
+                }
+                counts.merge(split, 1L, Long::sum);
+                progress.step();
+            });
         }
+        describe(read, counts, paths, topics.pipeline(), terminal);
         long total = counts.getOrDefault(Split.TRAIN, 0L) * epochs.map(Epochs::count).orElse(1L)
                 + counts.getOrDefault(Split.VALIDATION, 0L);
         this.upload = new Upload(read.load(), epochs, dataset, sync, total, terminal);
@@ -81,21 +89,16 @@ public final class Loader {
     }
 
     /** A sync makes one dataset equal to the files. It would empty the default one if the records named others. */
-    private static void checkOwnDatasets(FileOptions.Result read) {
-            read.load().forEach((input, split) -> {
-                String own = input.tags().dataset();
-                if (own != null && !own.equals(Tags.DEFAULT_DATASET)) {
-                    throw new UsageFailure(
-                            "%s names the dataset '%s', but --sync is for one dataset. Name it with --dataset."
-                                    .formatted(input.tags().source(), own));
-                }
-            });
+    private static void requireDefaultDataset(Tags tags) {
+        String own = tags.dataset();
+        if (own != null && !own.equals(Tags.DEFAULT_DATASET)) {
+            throw new UsageFailure(
+                    "%s names the dataset '%s', but a sync is for one dataset. Name it with `produce --sync --dataset`."
+                            .formatted(tags.source(), own));
+        }
     }
 
-    /** Returns the number of records in each split. */
-    private static Map<Split, Long> describe(FileOptions.Result read, List<Path> paths, PipelineSettings pipeline, Terminal terminal) {
-        Map<Split, Long> counts = new EnumMap<>(Split.class);
-        read.load().forEach((input, split) -> counts.merge(split, 1L, Long::sum));
+    private static void describe(FileOptions.Result read, Map<Split, Long> counts, List<Path> paths, PipelineSettings pipeline, Terminal terminal) {
         String shares = String.format(
                 Locale.ROOT,
                 ": %,d train, %,d validation",
@@ -119,7 +122,6 @@ public final class Loader {
                                 .formatted(split.label()));
             }
         }
-        return counts;
     }
 
     /** Returns the id of the flush that ends the load, if one was sent. */

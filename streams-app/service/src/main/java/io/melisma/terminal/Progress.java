@@ -11,6 +11,9 @@ public final class Progress implements AutoCloseable {
     private static final int UNKNOWN = -1;
     private static final int WIDTH = 79;
 
+    /** Clears the line of a bar that is being drawn. The bar goes on below what is written next. */
+    static final String ERASE = "\r" + " ".repeat(WIDTH) + "\r";
+
     private final Terminal terminal;
     private final boolean counted;
     private final @Nullable ProgressBar bar;

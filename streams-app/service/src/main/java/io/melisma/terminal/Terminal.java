@@ -1,5 +1,7 @@
 package io.melisma.terminal;
 
+import java.util.concurrent.locks.LockSupport;
+import java.time.Duration;
 import io.melisma.error.Failure;
 import java.util.function.BooleanSupplier;
 import java.io.InputStream;
@@ -39,6 +41,14 @@ public record Terminal(
         return new Terminal(in, out, err, environment, interactive, () -> end.handle((result, failure) -> null), end::isDone);
     }
 
+    /** Returns once the condition holds, unless the work is stopped first. */
+    public void await(BooleanSupplier condition) {
+        while (!condition.getAsBoolean()) {
+            checkStop();
+            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+        }
+    }
+
     public void checkStop() {
         if (stopped.getAsBoolean()) {
             throw new Failure(INTERRUPTED, "The command was interrupted.");
@@ -55,7 +65,7 @@ public record Terminal(
     }
 
     public void notice(String text) {
-        err.println(harmless(text));
+        err.println((interactive ? Progress.ERASE : "") + harmless(text));
     }
 
     /** A result such as {@code Rejected: 3 undecodable.}, unless there are no counts. */

@@ -70,6 +70,22 @@ class InitTest {
     }
 
     @Test
+    void aTokenizerEncodesSentencesWholeButATreebankByWords() throws Exception {
+        Path tokenizer = write("my tokenizer.json", Files.readString(EXAMPLES.resolve("news.tokenizer.json")));
+        assertThat(follow("sentences", EXAMPLES.resolve("news.en.txt"), "--tokenizer", tokenizer))
+                .contains("subwords: {tokenizer: \"my tokenizer.json\", encode: sentence}", "src_subwords")
+                .doesNotContain("vocab fit");
+        Files.delete(settings());
+        assertThat(follow("sentences", EXAMPLES.resolve("treebank.conllu"), "--tokenizer", tokenizer))
+                .contains("src_subwords", "deprel")
+                .doesNotContain("encode");
+        Files.delete(settings());
+        assertThat(follow("lyrics", EXAMPLES.resolve("songs.csv"), "--tokenizer", tokenizer))
+                .contains("\"mode\":\"subwords\"", "[B, 512]")
+                .doesNotContain("vocab fit");
+    }
+
+    @Test
     void aVocabularyAmongTheDataIsNotReadAsDataAndReplacesNoFile() throws Exception {
         write("a.txt", "One.\n\nTwo.\n\nThree.");
         Path mine = write("text.words", "mine");
@@ -89,7 +105,7 @@ class InitTest {
                 EXAMPLES.resolve("midi/jig.mid"), write("midi/cut.mid", "MThd").resolveSibling("jig.mid"));
 
         assertThat(follow("music", folder.resolve("midi")))
-                .contains("midi: ok", "remi8", "1 will be rejected", "cut.mid");
+                .contains("midi: ok", "remi8", "frame: true", "crop: bar", "1 will be rejected", "cut.mid");
     }
 
     @Test
@@ -102,7 +118,7 @@ class InitTest {
         Files.delete(second);
 
         assertThat(follow("music", tunes))
-                .contains("Taking", "tunes: ok", "nb8")
+                .contains("Taking", "tunes: ok", "nb8", "frame: true", "crop: bar")
                 .doesNotContain("vocab fit");
     }
 
@@ -117,6 +133,8 @@ class InitTest {
         assertThat(refusal("music", write("page.mid", "<html>"))).contains("page.mid", "none can be used");
         assertThat(refusal("music", flat, "--vocabulary", names)).contains("flat.jsonl:1", "whole rows of 8");
         assertThat(refusal("lyrics", flat, "--vocabulary", names)).contains("only to music");
+        assertThat(refusal("music", flat, "--tokenizer", names)).contains("use --vocabulary");
+        assertThat(refusal("lyrics", flat, "--tokenizer", "none.json")).contains("none.json does not exist");
         assertThat(refusal("lyrics", folder.resolve("none.csv")))
                 .contains("no such file")
                 .doesNotContain("looks like");
