@@ -1,11 +1,11 @@
 package io.melisma.text;
 
-import java.util.stream.Stream;
-import java.util.List;
 import io.melisma.input.Effort;
 import java.nio.CharBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 
 /**
  * Lays out one sentence's subwords, each with its column: 0 for the start, i for the i-th word, and one more than the
@@ -33,7 +33,9 @@ public final class Aligner {
     public Aligner(WordEncoder encoder, List<Integer> prefix, List<Integer> separator) {
         SubwordTokenizer.Specials specials = encoder.tokenizer().specials();
         this.encoder = encoder;
-        this.start = Stream.concat(specials.start().stream(), prefix.stream()).mapToInt(id -> id).toArray();
+        this.start = Stream.concat(specials.start().stream(), prefix.stream())
+                .mapToInt(id -> id)
+                .toArray();
         this.end = specials.end().stream().mapToInt(id -> id).toArray();
         this.separator = separator.stream().mapToInt(id -> id).toArray();
     }

@@ -102,9 +102,9 @@ public record Lead(String text, List<Integer> ids, After after) {
 
     /** Tries the lead before a few words, so that nothing is assumed of what the tokenizer does with spaces. */
     private static Lead find(SubwordTokenizer tokenizer, String before, String text) {
-        int[][] joint = tokenizer.encodeWithSpecials(
-                Stream.concat(PROBES.stream().map(word -> before + text + word), Stream.of(text.replaceFirst(" +\\z", "")))
-                        .toArray(String[]::new));
+        int[][] joint = tokenizer.encodeWithSpecials(Stream.concat(
+                        PROBES.stream().map(word -> before + text + word), Stream.of(text.replaceFirst(" +\\z", "")))
+                .toArray(String[]::new));
         int[] left = tokenizer.encode(before)[0];
         for (After after : After.values()) {
             List<Optional<List<Integer>>> found = IntStream.range(0, PROBES.size())
@@ -137,7 +137,8 @@ public record Lead(String text, List<Integer> ids, After after) {
             throw section.error(
                     key,
                     "has text that the tokenizer lacks: it would be '%s'. Choose other text, or one of its special tokens."
-                            .formatted(tokenizer.decode(ids.stream().mapToInt(id -> id).toArray())));
+                            .formatted(tokenizer.decode(
+                                    ids.stream().mapToInt(id -> id).toArray())));
         }
         return this;
     }

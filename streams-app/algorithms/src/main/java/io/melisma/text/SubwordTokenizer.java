@@ -1,7 +1,7 @@
 package io.melisma.text;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A subword tokenizer that adds nothing, cuts nothing and pads nothing. Text that spells a special token stays text.

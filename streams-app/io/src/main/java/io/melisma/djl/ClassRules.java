@@ -24,7 +24,9 @@ final class ClassRules {
             case "T5Tokenizer", "XLMRobertaTokenizer" -> {
                 if (types(splitter).equals(List.of("Metaspace"))) {
                     ObjectNode both = JsonNodeFactory.instance.objectNode().put("type", "Sequence");
-                    both.putArray("pretokenizers").add(both.objectNode().put("type", "WhitespaceSplit")).add(splitter);
+                    both.putArray("pretokenizers")
+                            .add(both.objectNode().put("type", "WhitespaceSplit"))
+                            .add(splitter);
                     splitter = both;
                 }
             }
@@ -34,7 +36,8 @@ final class ClassRules {
                 }
                 follow(file.option("add_prefix_space"), splitter, "add_prefix_space");
             }
-            case "BertTokenizer", "DistilBertTokenizer" -> follow(file.option("do_lower_case"), normalizer, "lowercase");
+            case "BertTokenizer", "DistilBertTokenizer" ->
+                follow(file.option("do_lower_case"), normalizer, "lowercase");
             default -> {}
         }
         ObjectNode overrides = JsonNodeFactory.instance.objectNode();

@@ -1,24 +1,24 @@
 package io.melisma.djl;
 
-import java.util.function.LongSupplier;
-import java.util.Map;
+import ai.djl.engine.EngineException;
+import ai.djl.huggingface.tokenizers.jni.CharSpan;
+import ai.djl.huggingface.tokenizers.jni.LibUtils;
+import ai.djl.huggingface.tokenizers.jni.TokenizersLibrary;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import ai.djl.huggingface.tokenizers.jni.CharSpan;
-import io.melisma.random.Hashes;
-import java.nio.file.Path;
-import ai.djl.engine.EngineException;
-import ai.djl.huggingface.tokenizers.jni.LibUtils;
-import ai.djl.huggingface.tokenizers.jni.TokenizersLibrary;
 import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
+import io.melisma.random.Hashes;
 import io.melisma.text.SubwordTokenizer;
 import io.melisma.text.WordSearch;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -107,7 +107,8 @@ final class DjlTokenizer implements SubwordTokenizer {
         if (Arrays.stream(texts).noneMatch(text -> specialSpellings.stream().anyMatch(text::contains))) {
             return encode(texts);
         }
-        long seeing = NATIVE.createTokenizerFromString(new TokenizerDefinition(TokenizerFile.read(path), overrides).text());
+        long seeing =
+                NATIVE.createTokenizerFromString(new TokenizerDefinition(TokenizerFile.read(path), overrides).text());
         try {
             return encode(seeing, texts);
         } finally {

@@ -1,7 +1,7 @@
 package io.melisma.djl;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.melisma.download.Hub;
 import io.melisma.error.UsageFailure;
 import io.melisma.text.SubwordTokenizer;

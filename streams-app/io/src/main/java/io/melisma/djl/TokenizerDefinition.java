@@ -1,9 +1,9 @@
 package io.melisma.djl;
 
-import java.security.SecureRandom;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.security.SecureRandom;
 import java.util.Iterator;
 import java.util.Map;
 

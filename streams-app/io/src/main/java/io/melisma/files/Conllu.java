@@ -8,7 +8,9 @@ import io.melisma.text.Whitespace;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a treebank. A document is the largest unit that the file has marked so far: a document, a paragraph, or else a
- * single sentence, so that every treebank spreads over partitions and splits. It holds one document at a time.
+ * single sentence, so that every treebank spreads over partitions and splits. It holds one document at a time, and for a corpus the ids so far.
  */
 final class Conllu {
     /** Comments, and then a first token line. */
@@ -30,6 +32,7 @@ final class Conllu {
     private final InputFile file;
     private final ReadContext load;
     private final List<Entry> document = new ArrayList<>();
+    private final Map<String, Integer> copies = new HashMap<>();
     private Unit unit = Unit.SENTENCE;
     private boolean hasEntities;
     private @Nullable String documentId;
@@ -45,7 +48,12 @@ final class Conllu {
         DOCUMENT
     }
 
-    private record Entry(String text, List<Word> words, String source) {}
+    private record Entry(
+            String text,
+            List<Word> words,
+            @Nullable String ranges,
+            @Nullable String id,
+            String source) {}
 
     private Conllu(InputFile file, ReadContext load) {
         this.file = file;
@@ -138,7 +146,8 @@ final class Conllu {
                 endDocument();
             }
             String source = file.name() + ":" + firstLine + (sentenceId == null ? "" : "#" + sentenceId);
-            document.add(new Entry(text != null ? text : sentence.text(), words, source));
+            document.add(
+                    new Entry(text != null ? text : sentence.text(), words, sentence.ranges(), sentenceId, source));
             if (unit == Unit.SENTENCE) {
                 endDocument();
             }
@@ -149,19 +158,29 @@ final class Conllu {
         firstLine = 0;
     }
 
+    /** A corpus keeps one document under an id, but a scorer wants each "Thank you." of a treebank back. */
+    private String contentId() {
+        String hash = Hashes.contentId(document.stream().map(Entry::text).collect(Collectors.joining("\n")));
+        if (!load.options().corpus()) {
+            return hash;
+        }
+        String name = document.get(0).id();
+        String id = SentenceInput.copyId(hash, name != null ? name : Hashes.contentId(file.name()));
+        int copy = copies.merge(id, 1, Integer::sum);
+        return copy == 1 ? id : id + "~" + copy;
+    }
+
     private void endDocument() {
         if (document.isEmpty()) {
             return;
         }
         part++;
-        String id = documentId == null
-                ? Hashes.contentId(document.stream().map(Entry::text).collect(Collectors.joining("\n")))
-                : documentId + (part == 1 ? "" : "#" + part);
+        String id = documentId == null ? contentId() : documentId + (part == 1 ? "" : "#" + part);
         for (int index = 0; index < document.size(); index++) {
             Entry entry = document.get(index);
             boolean last = index == document.size() - 1;
-            load.record(
-                    new SentenceInput(id, index, entry.text(), null, last, entry.words(), Tags.from(entry.source())));
+            load.record(new SentenceInput(
+                    id, index, entry.text(), null, last, entry.words(), entry.ranges(), Tags.from(entry.source())));
         }
         document.clear();
     }

@@ -1,6 +1,7 @@
 package io.melisma.files;
 
 import io.melisma.error.Failure;
+import io.melisma.input.Multiword;
 import io.melisma.input.Word;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the token lines of one sentence of CoNLL-U. Only syntactic words become words: no range, no empty node. */
+/** Collects the token lines of one sentence of CoNLL-U. Only syntactic words become words. Ranges are kept beside them, and empty nodes are left out. */
 final class ConlluSentence {
     static final String ENTITY = "name=";
 
@@ -24,6 +25,7 @@ final class ConlluSentence {
     private final List<Word> words = new ArrayList<>();
     private final List<Long> lines = new ArrayList<>();
     private final List<Word> tokens = new ArrayList<>();
+    private final List<Multiword> multiwords = new ArrayList<>();
     private @Nullable Range range;
 
     /** A token of the text that stands for the words from {@code first} to {@code last}. */
@@ -77,6 +79,11 @@ final class ConlluSentence {
         return words;
     }
 
+    @Nullable
+    String ranges() {
+        return Multiword.format(multiwords);
+    }
+
     /** The sentence as it was written, with each range's own form. */
     String text() {
         return Word.text(tokens);
@@ -117,6 +124,7 @@ final class ConlluSentence {
                         part.withSpaceAfter(i == parts.size() - 1 ? token.spaceAfter() : apart && part.spaceAfter()));
             }
             tokens.add(token);
+            multiwords.add(new Multiword(range.first(), range.last(), token.form()));
             range = null;
         }
     }

@@ -38,7 +38,7 @@ final class DocumentEnds {
         }
         SentenceInput last = (SentenceInput) input;
         return new SentenceInput(
-                last.document(), last.index(), last.src(), last.tgt(), true, last.words(), last.tags());
+                last.document(), last.index(), last.src(), last.tgt(), true, last.words(), last.ranges(), last.tags());
     }
 
     private static Optional<Document> documentOf(Input input) {

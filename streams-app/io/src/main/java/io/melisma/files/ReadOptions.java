@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param target the translations, line for line
  * @param documentLines the most lines of text that one document may have
  * @param encoding of text that has no byte order mark
+ * @param corpus whether the records go to a corpus, where one replaces another of the same id
  */
 public record ReadOptions(
         Optional<String> column,
@@ -18,7 +19,8 @@ public record ReadOptions(
         Optional<Path> target,
         int documentLines,
         MissingCells missing,
-        Optional<Charset> encoding) {
+        Optional<Charset> encoding,
+        boolean corpus) {
     public static final ReadOptions DEFAULTS =
             new ReadOptions(Optional.empty(), Optional.empty(), Optional.empty(), 1000, MissingCells.EMPTY);
 
@@ -35,6 +37,20 @@ public record ReadOptions(
             int documentLines,
             MissingCells missing) {
         this(column, idColumn, target, documentLines, missing, Optional.empty());
+    }
+
+    public ReadOptions(
+            Optional<String> column,
+            Optional<String> idColumn,
+            Optional<Path> target,
+            int documentLines,
+            MissingCells missing,
+            Optional<Charset> encoding) {
+        this(column, idColumn, target, documentLines, missing, encoding, false);
+    }
+
+    public ReadOptions forCorpus() {
+        return new ReadOptions(column, idColumn, target, documentLines, missing, encoding, true);
     }
 
     boolean namesColumns() {

@@ -1,5 +1,6 @@
 package io.melisma.wire;
 
+import io.melisma.input.Multiword;
 import io.melisma.input.Word;
 import io.melisma.pipeline.Annotation;
 import io.melisma.pipeline.Origin;
@@ -39,6 +40,7 @@ public final class AnnotationCodec {
             if (words != null) {
                 WordRecords.write(words, out);
             }
+            out.writeOptionalString(Multiword.format(stamped.annotation().multiwords()));
         });
     }
 
@@ -78,7 +80,13 @@ public final class AnnotationCodec {
                         get(fields, "partition", Long.class).intValue(),
                         get(fields, "offset", Long.class)),
                 get(fields, "epoch", Long.class).intValue(),
-                new Annotation(get(fields, "index", Long.class).intValue(), get(fields, "text", String.class), words));
+                new Annotation(
+                        get(fields, "index", Long.class).intValue(),
+                        get(fields, "text", String.class),
+                        words,
+                        Multiword.parse(
+                                fields.get("ranges") instanceof String ranges ? ranges : null,
+                                words == null ? 0 : words.size())));
     }
 
     private static <T> T get(Map<String, Object> fields, String name, Class<T> type) {

@@ -88,7 +88,7 @@ public final class FileOptions {
 
     /** Reads every file to its end. A record whose encoding is over {@code largest} bytes is skipped, and named. */
     public Result read(PipelineSettings pipeline, List<Path> paths, int largest, Terminal terminal) {
-        ReadOptions options = options();
+        ReadOptions options = pipeline.hasCorpus() ? options().forCorpus() : options();
         Spool spool = new Spool(pipeline.kind().inputType());
         Map<String, Long> skipped = new TreeMap<>();
         try (Progress progress = Progress.open(terminal, "Reading")) {

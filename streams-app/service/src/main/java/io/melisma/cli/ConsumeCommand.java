@@ -13,6 +13,7 @@ import io.melisma.error.UsageFailure;
 import io.melisma.output.AnnotationFormats;
 import io.melisma.output.BatchFormat;
 import io.melisma.output.ExpiryNotice;
+import io.melisma.output.InputOrder;
 import io.melisma.output.JsonLinesFormat;
 import io.melisma.output.MidiFormat;
 import io.melisma.output.MidiOutput;
@@ -25,6 +26,7 @@ import io.melisma.stages.BatchPipeline;
 import io.melisma.terminal.Terminal;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -77,6 +79,12 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
             description = "The epoch of a corpus to read (default: 0). With --follow, the later ones too.")
     private Optional<Integer> epoch = Optional.empty();
 
+    @Option(
+            names = "--source",
+            paramLabel = "FILE",
+            description = "For --format conllu: only the sentences that came from this file.")
+    private Optional<String> source = Optional.empty();
+
     @Mixin
     private TimeoutOption timeoutOption;
 
@@ -86,6 +94,9 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
         if (out.isPresent() != (format == Format.NPZ || format == Format.MIDI)) {
             throw new UsageFailure("--format %s and --out DIR go together; text and jsonl go to standard output."
                     .formatted(format == Format.MIDI ? "midi" : "npz"));
+        }
+        if (source.isPresent() && (format != Format.CONLLU || follow)) {
+            throw new UsageFailure("--source needs --format conllu, and does not go with --follow.");
         }
         if (limit < 1) {
             throw new UsageFailure("--limit must be 1 or more, but is %d.".formatted(limit));
@@ -200,11 +211,26 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
         };
         try (Cluster cluster = connect()) {
             OutputTopic<StampedAnnotation> topic = OutputTopic.annotations(Topics.existing(cluster, pipeline()));
-            if (copy(topic, found -> print.accept(writer.apply(found))) == 0) {
+            long count = format == Format.CONLLU && !follow
+                    ? copyInOrder(topic, print)
+                    : copy(topic, found -> print.accept(writer.apply(found)));
+            if (count == 0) {
                 terminal.notice("There is no annotation yet. `melisma errors %s` lists any rejected predictions."
                         .formatted(name));
             }
         }
+    }
+
+    private long copyInOrder(OutputTopic<StampedAnnotation> topic, Consumer<String> print) {
+        InputOrder order = new InputOrder(source);
+        topic.readToEnd(found -> {
+            order.add(found);
+            return true;
+        });
+        List<String> sentences = order.sentences().limit(limit).toList();
+        order.notices().forEach(terminal()::notice);
+        sentences.forEach(print);
+        return sentences.size();
     }
 
     /** Writes the topic's values, and returns how many there were. */

@@ -3,21 +3,26 @@ package io.melisma.output;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.melisma.input.Multiword;
 import io.melisma.input.Word;
 import io.melisma.pipeline.Annotation;
 import io.melisma.pipeline.Origin;
 import io.melisma.pipeline.StampedAnnotation;
 import io.melisma.terminal.Terminal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The ways in which {@code consume} writes an annotation. Each gives text to which one line end is added. */
 public final class AnnotationFormats {
     private static final String BLANK = "_";
+    private static final String NO_SPACE = "SpaceAfter=No";
     private static final Pattern BREAK = Pattern.compile("[\\t\\r\\n]");
     private static final Pattern SPACE = Pattern.compile("(?U)\\s");
 
@@ -54,8 +59,11 @@ public final class AnnotationFormats {
     public static String conllu(StampedAnnotation stamped) {
         Origin origin = stamped.origin();
         Annotation annotation = stamped.annotation();
-        StringBuilder text = new StringBuilder(
-                "# sent_id = %s-%d\n".formatted(SPACE.matcher(origin.id()).replaceAll(BLANK), annotation.index()));
+        String id = FilePlace.of(stamped)
+                .flatMap(FilePlace::sentenceId)
+                .filter(own -> annotation.words() != null)
+                .orElseGet(() -> SPACE.matcher(origin.id()).replaceAll(BLANK) + "-" + annotation.index());
+        StringBuilder text = new StringBuilder("# sent_id = " + oneLine(id) + "\n");
         String source = origin.source();
         if (source != null) {
             text.append("# source = ").append(oneLine(source)).append('\n');
@@ -81,7 +89,7 @@ public final class AnnotationFormats {
                 .put("text", stamped.annotation().text());
         List<Word> words = stamped.annotation().words();
         if (words == null) {
-            return json.putNull("words").toString();
+            return json.putNull("words").putNull("ranges").toString();
         }
         ArrayNode list = json.putArray("words");
         for (Word word : words) {
@@ -96,18 +104,32 @@ public final class AnnotationFormats {
                     .put("deprel", word.deprel())
                     .put("ne", word.ne());
         }
-        return json.toString();
+        return json.put("ranges", Multiword.format(stamped.annotation().multiwords()))
+                .toString();
     }
 
     /** The ten columns of CoNLL-U. */
     private static List<List<String>> rows(Annotation annotation) {
         List<List<String>> rows = new ArrayList<>();
-        for (Word word : Objects.requireNonNullElse(annotation.words(), List.<Word>of())) {
+        List<Word> words = Objects.requireNonNullElse(annotation.words(), List.of());
+        Map<Integer, Multiword> starts =
+                annotation.multiwords().stream().collect(Collectors.toMap(Multiword::first, token -> token));
+        for (int number = 1, covered = 0; number <= words.size(); number++) {
+            Multiword token = starts.get(number);
+            if (token != null) {
+                covered = token.last();
+                List<String> row = new ArrayList<>(List.of(token.range(), token.form()));
+                row.addAll(Collections.nCopies(7, BLANK));
+                row.add(words.get(covered - 1).spaceAfter() ? BLANK : NO_SPACE);
+                rows.add(row);
+            }
+            Word word = words.get(number - 1);
             Integer head = word.head();
-            List<String> misc = new ArrayList<>(word.spaceAfter() ? List.of() : List.of("SpaceAfter=No"));
+            // Spaces belong to tokens, so the words of a range say nothing of them.
+            List<String> misc = new ArrayList<>(word.spaceAfter() || number <= covered ? List.of() : List.of(NO_SPACE));
             Stream.ofNullable(word.ne()).filter(tag -> !tag.isEmpty()).forEach(tag -> misc.add("name=" + tag));
             rows.add(List.of(
-                    Integer.toString(rows.size() + 1),
+                    Integer.toString(number),
                     cell(word.form()),
                     cell(word.lemma()),
                     cell(word.upos()),

@@ -25,9 +25,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,9 +55,62 @@ class DecodePipelineTest {
         String decoded = roundTrip(SAMPLE, 3);
 
         assertThat(decoded)
-                .contains("# sent_id = café-0\n", "# text = Ingrid doesn't sing in Bergen.\n")
+                .contains("# sent_id = café-1\n", "# text = Ingrid doesn't sing in Bergen.\n", "2-3\tdoesn't\t_")
                 .contains("6\tBergen\tBergen\tPROPN\tNNP\tNumber=Sing\t4\tobl\t_\tSpaceAfter=No|name=B-LOC\n")
                 .contains("1\tGeese\tgoose\tNOUN\tNNS\tNumber=Plur\t2\tnsubj\t_\tname=O\n");
+    }
+
+    @Test
+    void aCorpusGivesBackEachFileInItsOrderWithItsRepeatedSentencesAndTheLatestPredictions() throws IOException {
+        String contracted = """
+                # text = Ge\u00A0zum Markt, im.
+                1\tGe\tgehen\tVERB\t_\t_\t0\troot\t_\t_
+                2-3\tzum\t_\t_\t_\t_\t_\t_\t_\t_
+                2\tzu\tzu\tADP\t_\t_\t4\tcase\t_\t_
+                3\tdem\tder\tDET\t_\t_\t4\tdet\t_\t_
+                4\tMarkt\tMarkt\tNOUN\t_\t_\t1\tobl\t_\tSpaceAfter=No
+                5\t,\t,\tPUNCT\t_\t_\t1\tpunct\t_\t_
+                6-7\tim\t_\t_\t_\t_\t_\t_\t_\tSpaceAfter=No
+                6\tin\tin\tADP\t_\t_\t1\tcase\t_\t_
+                7\tdem\tder\tDET\t_\t_\t1\tdet\t_\t_
+                8\t.\t.\tPUNCT\t_\t_\t1\tpunct\t_\t_
+                """;
+        String thanks = "# text = Danke\n1\tDanke\tdanke\tINTJ\t_\t_\t0\troot\t_\t_\n";
+        StringBuilder gold = new StringBuilder();
+        for (int number = 30; number > 0; number--) {
+            gold.append("# sent_id = de#%d\n%s\n".formatted(number, number % 3 == 0 ? contracted : thanks));
+        }
+        try (Sandbox box = new Sandbox(folder, PARSER + "  corpus: true\n  batch: {rows: 4}\n" + BACK)) {
+            Path dev = box.write("dev.conllu", gold.toString());
+            Path other = box.write("test.conllu", thanks + "\n" + thanks);
+            box.ok("vocab", "fit", "bank", dev, "--split", "train");
+            LabelState labels = LabelFile.read(folder.resolve("labels.json"));
+            box.start().ok("produce", "bank", dev, other, "--split", "train", "--wait");
+            box.ok("consume", "bank", "--format", "jsonl");
+            List<String> predictions = box.batches("bank", Split.TRAIN).stream()
+                    .map(StampedBatch::batch)
+                    .flatMap(batch -> IntStream.range(0, batch.rows()).mapToObj(row -> oneHot(batch, row, labels)))
+                    .toList();
+            List<String> earlier = predictions.stream()
+                    .map(line -> line.replaceFirst("\"head\":\\[0", "\"head\":[-1"))
+                    .toList();
+
+            box.ok("produce", "back", Files.write(folder.resolve("first.jsonl"), earlier), "--wait");
+            assertThat(box.run("consume", "back", "--format", "conllu").err())
+                    .contains("dev.conllu, test.conllu. --source FILE", "HEAD is _ in 32 sentences");
+            box.ok("produce", "back", Files.write(folder.resolve("second.jsonl"), predictions), "--wait");
+            Sandbox.Result result = box.run("consume", "back", "--format", "conllu", "--source", dev);
+
+            assertThat(result.out().replaceAll("# source = .*\n", "")).isEqualTo(gold.toString());
+            assertThat(result.err()).contains("Left out 30 predictions").doesNotContain("HEAD");
+            assertThat(box.ok("consume", "back", "--format", "conllu", "--limit", 1)
+                            .lines()
+                            .filter(line -> line.startsWith("# sent_id")))
+                    .containsExactly("# sent_id = de#30");
+            assertThat(box.run("consume", "back", "--format", "conllu", "--source", "train.conllu")
+                            .err())
+                    .contains("No annotation comes from train.conllu");
+        }
     }
 
     @Test
@@ -132,6 +182,7 @@ class DecodePipelineTest {
                 "consume bank --format conllu",
                 "consume back --format npz --out x",
                 "consume back --split validation",
+                "consume back --source x.conllu",
                 "produce back x.jsonl --epochs 2",
                 "vocab fit back",
                 "encode back")) {
@@ -178,9 +229,9 @@ class DecodePipelineTest {
             box.ok("produce", "back", Files.write(folder.resolve("predictions.jsonl"), predictions), "--wait");
             String decoded = box.ok("consume", "back", "--format", "conllu");
 
-            assertThat(bySentence(decoded, "# source = [^#]*#"))
-                    .hasSize(sentences)
-                    .isEqualTo(bySentence(Files.readString(treebank), "# sent_id = "));
+            assertThat(predictions).hasSize(sentences);
+            assertThat(scored(decoded))
+                    .isEqualTo(scored(Files.readString(treebank).strip() + "\n\n"));
             return decoded;
         }
     }
@@ -197,6 +248,13 @@ class DecodePipelineTest {
                 .put("source", batch.origin(row).source())
                 .put("index", batch.position(row))
                 .put("src", new String(bytes, 0, spans[2 * words - 1], UTF_8));
+        Tensor written = batch.tensors().get("src_written");
+        if (written != null && written.row(row)[0] != 0) {
+            String[] parts = new String(written.data().array(), row * written.size(1), written.size(1), UTF_8)
+                    .replace("\0", "")
+                    .split("\n\n", 2);
+            prediction.put("ranges", parts[0]).put("src", parts[1]);
+        }
         ArrayNode forms = prediction.putArray("forms");
         for (int word = 0; word < words; word++) {
             forms.add(new String(bytes, spans[2 * word], spans[2 * word + 1] - spans[2 * word], UTF_8));
@@ -220,20 +278,11 @@ class DecodePipelineTest {
         return prediction.toString();
     }
 
-    /** Each sentence's text and the first eight columns of its words, by the name that follows {@code label}. */
-    private static Map<String, List<String>> bySentence(String conllu, String label) {
-        return Arrays.stream(conllu.strip().split("\n\n", -1))
-                .collect(Collectors.toMap(
-                        sentence -> sentence.lines()
-                                .filter(line -> line.matches(label + ".*"))
-                                .findFirst()
-                                .orElseThrow()
-                                .replaceFirst(label, ""),
-                        sentence -> sentence.lines()
-                                .filter(line -> line.matches("(# text = |[0-9]+\t).*"))
-                                .map(line -> line.replaceFirst("(\t[^\t]*){2}$", ""))
-                                .toList(),
-                        (first, second) -> List.of("twice"),
-                        TreeMap::new));
+    /** What a scorer compares: ids, texts, ranges, and the first eight columns of the words, all in their order. */
+    private static List<String> scored(String conllu) {
+        return conllu.lines()
+                .filter(line -> line.matches("|(# text = |# sent_id = |[0-9]+(-[0-9]+)?\t).*"))
+                .map(line -> line.replaceFirst("(\t[^\t]*){2}$", line.contains("SpaceAfter=No") ? " touches" : ""))
+                .toList();
     }
 }

@@ -114,7 +114,7 @@ final class Extremes {
         shapes.put(
                 "translation",
                 (n, random) -> new PredictionInput(
-                        ID, 0, null, null, TEXTS.get("separators").make(n, random), Map.of(), null, TAGS));
+                        ID, 0, null, null, TEXTS.get("separators").make(n, random), Map.of(), null, null, TAGS));
         shapes.put("many-forms", (n, random) -> prediction(null, Collections.nCopies(n / 2, "a")));
         shapes.put("blank-form", (n, random) -> prediction(" ".repeat(n / 3 * 2), List.of(" ".repeat(n / 3) + "x")));
         return shapes;
@@ -174,7 +174,7 @@ final class Extremes {
         Map<String, Tensor> layers = forms == null && src.length() < 1_000_000
                 ? Map.of("lemma", Tensor.zeros("lemma", DType.INT32, src.length()))
                 : Map.of();
-        return new PredictionInput(ID, 0, src, forms, null, layers, null, TAGS);
+        return new PredictionInput(ID, 0, src, forms, null, layers, null, null, TAGS);
     }
 
     private static Input treebank(int count, IntFunction<Word> word) {

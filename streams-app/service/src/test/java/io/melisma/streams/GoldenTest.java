@@ -12,6 +12,7 @@ import io.melisma.pipeline.StampedBatch;
 import io.melisma.random.Draws;
 import io.melisma.records.Input;
 import io.melisma.records.LyricsInput;
+import io.melisma.records.SentenceInput;
 import io.melisma.records.Tags;
 import io.melisma.stages.Pipeline;
 import io.melisma.stages.ValidationShare;
@@ -98,6 +99,7 @@ class GoldenTest {
             packed | songs.jsonl  | pool l, pool p
             news   | news.jsonl   | pool l, pool p, documents h, documents p
             bank   | bank.conllu  | pool l, pool p
+            ranges | bank.conllu  | pool l, pool p
             tunes  | tunes.jsonl  | pool l, pool p
             midi   | scale.mid    | pool l, pool p
             parsed | parsed.jsonl | pool l
@@ -108,7 +110,8 @@ class GoldenTest {
             ChainDriver driver = new ChainDriver(loaded).start();
             List<Input> records = Loaded.records(settings.kind().inputType(), Golden.file("stored/" + input));
             // Reading a file closes each document, so one stays open only without the final sentence.
-            records.subList(0, records.size() - (loaded.docify().isPresent() ? 1 : 0))
+            records.subList(0, records.size() - (loaded.docify().isPresent() ? 1 : 0)).stream()
+                    .map(record -> name.equals("bank") ? withoutRanges(record) : record)
                     .forEach(driver::accept);
             String stored = dump("pool", driver.pool) + dump("documents", driver.documents);
             Golden.check("stored/" + name + ".bytes.txt", stored);
@@ -121,8 +124,15 @@ class GoldenTest {
         }
     }
 
+    /** A treebank's sentence as release 0.1.0 sent it. */
+    private static Input withoutRanges(Input record) {
+        SentenceInput own = (SentenceInput) record;
+        return new SentenceInput(
+                own.document(), own.index(), own.src(), own.tgt(), own.last(), own.words(), own.tags());
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"songs", "packed", "news", "bank", "tunes", "midi", "parsed"})
+    @ValueSource(strings = {"songs", "packed", "news", "bank", "ranges", "tunes", "midi", "parsed"})
     void storedBytesAreReadBackToTheSameRows(String name) throws IOException {
         try (Pipeline loaded = pipeline(name).loadAny()) {
             ChainDriver driver = new ChainDriver(loaded);

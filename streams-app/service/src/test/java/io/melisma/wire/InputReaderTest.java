@@ -250,10 +250,11 @@ class InputReaderTest {
                                 "å",
                                 true,
                                 List.of(Word.plain("a", true), new Word("b", false, "B", "X", "x", "_", 1, "dep", "O")),
+                                "1-2\tab",
                                 TAGS));
             default ->
                 List.of(
-                        new PredictionInput("p", 0, null, null, "a", Map.of(), null, Tags.NONE),
+                        new PredictionInput("p", 0, null, null, "a", Map.of(), null, null, Tags.NONE),
                         new PredictionInput(
                                 "p",
                                 3,
@@ -266,6 +267,7 @@ class InputReaderTest {
                                         "head",
                                         Tensor.zeros("head", DType.INT32, 2)),
                                 "digest",
+                                "1-2\tåb",
                                 TAGS));
             case "tune" ->
                 List.of(

@@ -18,6 +18,8 @@ public final class FieldTable<I extends Input> {
     private final List<Field> fields = new ArrayList<>(TAGS);
     private final List<Function<I, @Nullable Object>> getters = new ArrayList<>();
 
+    private boolean isTagged;
+
     public FieldTable() {
         getters.add(input ->
                 Optional.ofNullable(input.tags().split()).map(Split::label).orElse(null));
@@ -29,7 +31,7 @@ public final class FieldTable<I extends Input> {
     /** The first field that is added names the record. A getter returns null for a field that is absent. */
     public Field add(String label, Field.Form form, Function<I, @Nullable Object> getter) {
         Field field = new Field(label, form, getters.size());
-        fields.add(fields.contains(DATASET) ? fields.size() : fields.size() - TAGS.size(), field);
+        fields.add(isTagged ? fields.size() : fields.size() - TAGS.size(), field);
         getters.add(getter);
         return field;
     }
@@ -37,6 +39,12 @@ public final class FieldTable<I extends Input> {
     /** Lets the record name its dataset. This field and any that are added after it follow the other tags. */
     public FieldTable<I> withDataset() {
         fields.add(DATASET);
+        return afterTags();
+    }
+
+    /** Puts the fields that are added from now on after the tags, where a schema has those of later releases. */
+    public FieldTable<I> afterTags() {
+        isTagged = true;
         return this;
     }
 

@@ -5,8 +5,13 @@ import org.jspecify.annotations.Nullable;
 /** One decoded input record. */
 public interface Input {
     InputType<?> type();
-    /** What its rows name as their origin. It also decides the split and the draws. */
+    /** What its rows name as their origin. It also decides the draws. */
     String id();
+
+    /** What decides its split. */
+    default String splitId() {
+        return id();
+    }
 
     Tags tags();
 

@@ -1,5 +1,6 @@
 package io.melisma.records;
 
+import io.melisma.input.Multiword;
 import io.melisma.random.Hashes;
 import io.melisma.records.Field.Form;
 import io.melisma.tensor.DType;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param layers by name, each either int32 ids [rows] or float32 scores [rows, labels]
  * @param labelsDigest if given, that of the label file with which the model was trained
+ * @param ranges the multiword tokens among its forms
  */
 public record PredictionInput(
         String id,
@@ -25,6 +27,7 @@ public record PredictionInput(
         @Nullable String translation,
         Map<String, Tensor> layers,
         @Nullable String labelsDigest,
+        @Nullable String ranges,
         Tags tags)
         implements Input {
     public static final String HEAD = "head";
@@ -39,6 +42,7 @@ public record PredictionInput(
             .map(name -> FIELDS.add(name, Form.LAYER, prediction -> prediction.layers.get(name)))
             .toList();
     private static final Field LABELS_DIGEST = FIELDS.add("labels_digest", Form.TEXT, PredictionInput::labelsDigest);
+    private static final Field RANGES = FIELDS.afterTags().add("ranges", Form.TEXT, PredictionInput::ranges);
 
     public static final InputType<PredictionInput> TYPE = new InputType<>(
             PredictionInput.class,
@@ -79,6 +83,7 @@ public record PredictionInput(
                 translation,
                 layers,
                 values.name(LABELS_DIGEST),
+                Multiword.format(Multiword.parse(values.get(RANGES), forms == null ? 0 : forms.size())),
                 values.tags());
     }
 
@@ -96,6 +101,6 @@ public record PredictionInput(
 
     @Override
     public PredictionInput withTags(Tags newTags) {
-        return new PredictionInput(id, index, src, forms, translation, layers, labelsDigest, newTags);
+        return new PredictionInput(id, index, src, forms, translation, layers, labelsDigest, ranges, newTags);
     }
 }

@@ -1,15 +1,19 @@
 package io.melisma.records;
 
+import io.melisma.input.Multiword;
 import io.melisma.input.Word;
 import io.melisma.random.Hashes;
 import io.melisma.records.Field.Form;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One sentence, or a sentence and its translation. Without a document it stands alone.
  *
  * @param words if given, the words of {@code src}, which is then not split
+ * @param ranges the multiword tokens among those words, as {@link Multiword} reads them
  */
 public record SentenceInput(
         @Nullable String document,
@@ -18,6 +22,7 @@ public record SentenceInput(
         @Nullable String tgt,
         boolean last,
         @Nullable List<Word> words,
+        @Nullable String ranges,
         Tags tags)
         implements Input {
     private static final FieldTable<SentenceInput> FIELDS = new FieldTable<>();
@@ -27,22 +32,23 @@ public record SentenceInput(
     private static final Field TGT = FIELDS.add("tgt", Form.TEXT, SentenceInput::tgt);
     private static final Field LAST = FIELDS.add("last", Form.FLAG, SentenceInput::last);
     private static final Field WORDS = FIELDS.add("words", Form.WORDS, SentenceInput::words);
+    private static final Field RANGES = FIELDS.withDataset().add("ranges", Form.TEXT, SentenceInput::ranges);
+    private static final Pattern COPY = Pattern.compile("([0-9a-f]{16})~.+");
 
     public static final InputType<SentenceInput> TYPE = new InputType<>(
-            SentenceInput.class,
-            "io.melisma.schemas.Sentence",
-            FIELDS.withDataset(),
-            List.of(SRC),
-            SentenceInput::build);
+            SentenceInput.class, "io.melisma.schemas.Sentence", FIELDS, List.of(SRC), SentenceInput::build);
 
     private static SentenceInput build(FieldValues values) {
+        List<Word> words = values.get(WORDS);
+        String ranges = Multiword.format(Multiword.parse(values.get(RANGES), words == null ? 0 : words.size()));
         return new SentenceInput(
                 values.defaultToKey(DOCUMENT).name(DOCUMENT),
                 values.integer(INDEX, 0).orElse(0),
                 values.text(SRC),
                 values.get(TGT),
                 values.flag(LAST),
-                values.get(WORDS),
+                words,
+                ranges,
                 values.tags());
     }
 
@@ -59,6 +65,29 @@ public record SentenceInput(
     public SentenceInput(
             @Nullable String document, int index, String src, @Nullable String tgt, boolean last, Tags tags) {
         this(document, index, src, tgt, last, null, tags);
+    }
+
+    public SentenceInput(
+            @Nullable String document,
+            int index,
+            String src,
+            @Nullable String tgt,
+            boolean last,
+            @Nullable List<Word> words,
+            Tags tags) {
+        this(document, index, src, tgt, last, words, null, tags);
+    }
+
+    /** The name of one of a treebank's documents, among others that may have the same text and so the same hash. */
+    public static String copyId(String contentId, String copy) {
+        return contentId + "~" + copy;
+    }
+
+    /** Copies of a text share a split, so that none is validated on after another was trained on. */
+    @Override
+    public String splitId() {
+        Matcher copy = words == null ? null : COPY.matcher(id());
+        return copy != null && copy.matches() ? copy.group(1) : id();
     }
 
     @Override
@@ -89,6 +118,6 @@ public record SentenceInput(
 
     @Override
     public SentenceInput withTags(Tags newTags) {
-        return new SentenceInput(document, index, src, tgt, last, words, newTags);
+        return new SentenceInput(document, index, src, tgt, last, words, ranges, newTags);
     }
 }

@@ -2,6 +2,7 @@ package io.melisma.stages;
 
 import io.melisma.error.Rejection;
 import io.melisma.input.Effort;
+import io.melisma.input.Multiword;
 import io.melisma.input.Word;
 import io.melisma.pipeline.Annotation;
 import io.melisma.pipeline.AnnotationKind;
@@ -72,7 +73,7 @@ final class AnnotateStage<I extends Input> extends InnerStage<Input, List<Annota
     }
 
     private static long bound(Annotation annotation) {
-        long bytes = bound(annotation.text());
+        long bytes = bound(annotation.text()) + bound(Multiword.format(annotation.multiwords()));
         List<Word> words = annotation.words();
         for (Word word : words == null ? List.<Word>of() : words) {
             bytes += WORD_BYTES + bound(word.form()) + bound(word.lemma()) + bound(word.upos()) + bound(word.xpos());

@@ -14,7 +14,7 @@ public record ValidationShare(BigDecimal share) {
         if (given != null) {
             return given;
         }
-        return Hashes.fraction(Hashes.of(input.id())) < share.doubleValue() ? Split.VALIDATION : Split.TRAIN;
+        return Hashes.fraction(Hashes.of(input.splitId())) < share.doubleValue() ? Split.VALIDATION : Split.TRAIN;
     }
 
     /** How many of {@code count} records are training records when the last ones are validation. */

@@ -11,10 +11,13 @@ import io.melisma.pipeline.Batch;
 import io.melisma.testing.Cases;
 import io.melisma.testing.TestSettings;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -85,7 +88,88 @@ class SubwordSongsTest {
     }
 
     @Test
+    void everySegmentHasThePrefixAndEachIdOfASongIsATargetOnce() {
+        SongPool plain = new SongPool(folder, "{subwords: {tokenizer: '%s'}, window: 2}".formatted(LOCAL));
+        int[] prefix = plain.encode("The ferry:");
+        Random random = new Random(1);
+        for (int window : new int[] {prefix.length + 1, prefix.length + 4, 40}) {
+            SongPool pool = new SongPool(
+                    folder,
+                    "{subwords: {tokenizer: '%s', prefix: 'The ferry: '}, targets: sequence, window: %d, tensors: expanded}"
+                            .formatted(LOCAL, window));
+            int end = (Integer) pool.pipeline.loadedKind().manifest().get("end_id");
+            Map<String, List<Integer>> songs = new HashMap<>();
+            for (int number = 0; number < 20; number++) {
+                String text = "a" + " snow fell".repeat(random.nextInt(1 + number));
+                pool.add("s" + number, text);
+                songs.put("s" + number, Segments.ended(plain.encode(text), end));
+            }
+            Map<String, TreeMap<Integer, List<Integer>>> targets = new HashMap<>();
+            for (Batch batch : pool.flush()) {
+                for (int row = 0; row < batch.rows(); row++) {
+                    int[] tokens = batch.tensor("tokens").row(row);
+                    int[] segments = batch.tensor("segment").row(row);
+                    List<Integer> own = new ArrayList<>();
+                    for (int at = 0; at < batch.tensor("length").get(row); at++) {
+                        int column = segments[at] - 1;
+                        if (at == 0 || segments[at] != segments[at - 1]) {
+                            assertThat(Arrays.copyOfRange(
+                                            tokens,
+                                            at,
+                                            at
+                                                    + batch.tensor("segment_prefix_length")
+                                                            .row(row)[column]))
+                                    .isEqualTo(prefix);
+                            own = new ArrayList<>();
+                            targets.computeIfAbsent(
+                                            batch.origins()
+                                                    .get(batch.tensor("segment_origin")
+                                                            .row(row)[column])
+                                                    .id(),
+                                            id -> new TreeMap<>())
+                                    .put(batch.tensor("segment_position").row(row)[column], own);
+                        }
+                        if (at > 0 && batch.tensor("target_mask").row(row)[at - 1] == 1) {
+                            own.add(tokens[at]);
+                        }
+                    }
+                }
+            }
+            assertThat(targets.keySet()).isEqualTo(songs.keySet());
+            targets.forEach((id, parts) ->
+                    assertThat(parts.values().stream().flatMap(List::stream)).isEqualTo(songs.get(id)));
+            pool.pipeline.close();
+        }
+        plain.pipeline.close();
+    }
+
+    @Test
+    void windowsAndPaddedRowsStartWithThePrefixWhoseSpaceGoesToTheSong() {
+        // "Go", ":", " one", " two", " three"
+        int[] ids = {5247, 25, 530, 734, 1115};
+        SongPool windows = download("openai-community/gpt2, prefix: 'Go: '", "window: 3, batch: {shuffle: 0}");
+        Batch batch = windows.add("one", "one two three").flush().get(0);
+        assertThat(windows.encode("one two three")).isEqualTo(ids);
+        assertThat(batch.rows()).isEqualTo(2);
+        assertThat(batch.tensor("x").row(1)).containsExactly(ids[0], ids[1], ids[3]);
+        assertThat(batch.tensor("y").get(1)).isEqualTo(ids[4]);
+        assertThat(batch.tensor("prefix_length").get(1)).isEqualTo(2);
+        windows.pipeline.close();
+
+        SongPool padded =
+                download("openai-community/gpt2, prefix: 'Go: '", "padded: true, width: 5, batch: {shuffle: 0}");
+        batch = padded.add("one", "one two three").flush().get(0);
+        assertThat(batch.tensor("x").row(1)).containsExactly(ids[0], ids[1], ids[2], 50256, 50256);
+        assertThat(batch.tensor("length").get(1)).isEqualTo(3);
+        assertThatThrownBy(() -> padded.add("two", "one two three four")).hasMessageContaining("6 ids with the prefix");
+        padded.pipeline.close();
+    }
+
+    @Test
     void saysWhatDoesNotApply() {
+        assertThatThrownBy(() -> kind("encode: word", "window: 2")).hasMessageContaining("only to sentences");
+        assertThatThrownBy(() -> Songs.load(kind("prefix: 'a a '", "window: 2")))
+                .hasMessageContaining("no room for a song");
         assertThatThrownBy(() -> kind("max_length: 9", "window: 2")).hasMessageContaining("only to sentences");
         assertThatThrownBy(() -> kind("", "window: 2").fit()).hasMessageContaining("no vocabulary to fit");
         assertThatThrownBy(() -> new SongPool(folder, "{subwords: {tokenizer: gone.json}, window: 2}"))

@@ -21,9 +21,10 @@ public final class DecodeKind implements AnnotationKind<PredictionInput> {
     private final Section section;
     private final Optional<Path> labels;
     private final WordSplit split;
+    private final Optional<String> separator;
 
     public DecodeKind(Section section) {
-        this.section = section.allow("labels", "word_split");
+        this.section = section.allow("labels", "word_split", "separator");
         for (String key : List.of("validation", "tensors", "flush_after", "corpus", "epoch_rows")) {
             if (section.has(key)) {
                 throw section.error(key, "a decode pipeline has no splits, tensors or pool. Remove it.");
@@ -38,6 +39,13 @@ public final class DecodeKind implements AnnotationKind<PredictionInput> {
         }
         this.labels = section.path("labels");
         this.split = section.choice("word_split", WordSplit.class).orElse(WordSplit.NLTK);
+        // A tokenizer's decoder may add spaces around a token, or lose them.
+        this.separator = section.string("separator").map(text -> text.replaceAll("\\A +| +\\z", ""));
+        if (separator.filter(String::isEmpty).isPresent()) {
+            throw section.error(
+                    "separator",
+                    "must have more than spaces. Give the docify.separator that the model was trained with.");
+        }
     }
 
     @Override
@@ -57,7 +65,7 @@ public final class DecodeKind implements AnnotationKind<PredictionInput> {
 
     @Override
     public Loaded<PredictionInput> load() {
-        return new Tables(labels.map(LabelFile::read), split);
+        return new Tables(labels.map(LabelFile::read), split, separator);
     }
 
     @Override
@@ -68,16 +76,18 @@ public final class DecodeKind implements AnnotationKind<PredictionInput> {
                 "a decode pipeline reads the labels that the model was trained with. Fit the sentences pipeline that names the same file.");
     }
 
-    private record Tables(Optional<LabelState> labels, WordSplit split) implements Loaded<PredictionInput> {
+    private record Tables(Optional<LabelState> labels, WordSplit split, Optional<String> separator)
+            implements Loaded<PredictionInput> {
         @Override
         public Annotating<PredictionInput> newAnnotating() {
-            return new Decoder(labels.orElse(null), split)::decode;
+            return new Decoder(labels.orElse(null), split, separator)::decode;
         }
 
         @Override
         public void describe(Fingerprint fingerprint) {
             fingerprint.add("word_split", split.name().toLowerCase(Locale.ROOT));
             labels.ifPresent(state -> fingerprint.add("labels", state.digest()));
+            separator.ifPresent(text -> fingerprint.add("separator", text));
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.melisma.kinds.decode;
 
 import io.melisma.error.Rejection;
 import io.melisma.input.Effort;
+import io.melisma.input.Multiword;
 import io.melisma.input.Word;
 import io.melisma.labels.LabelState;
 import io.melisma.labels.Layer;
@@ -13,6 +14,7 @@ import io.melisma.text.Docifier;
 import io.melisma.text.WordSplit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +23,10 @@ final class Decoder {
     private final @Nullable LabelState labels;
     private final @Nullable String digest;
     private final Forms forms;
+    private final Optional<String> separator;
 
-    Decoder(@Nullable LabelState labels, WordSplit split) {
+    Decoder(@Nullable LabelState labels, WordSplit split, Optional<String> separator) {
+        this.separator = separator;
         this.labels = labels;
         this.digest = labels == null ? null : labels.digest();
         this.forms = new Forms(split);
@@ -31,9 +35,15 @@ final class Decoder {
     List<Annotation> decode(PredictionInput prediction, Effort effort, IntConsumer wordCheck) {
         String translation = prediction.translation();
         if (translation != null) {
-            return sentences(prediction.index(), translation);
+            return sentences(
+                    prediction.index(),
+                    separator
+                            .map(own -> translation.replace(own, Docifier.SEPARATOR))
+                            .orElse(translation));
         }
-        List<Word> plain = forms.of(prediction, effort, wordCheck);
+        List<String> given = prediction.forms();
+        List<Multiword> multiwords = Multiword.parse(prediction.ranges(), given == null ? 0 : given.size());
+        List<Word> plain = forms.of(prediction, multiwords, effort, wordCheck);
         check(prediction, plain.size());
         Tensor heads = prediction.layers().get(PredictionInput.HEAD);
         List<Word> words = new ArrayList<>(plain.size());
@@ -51,7 +61,8 @@ final class Decoder {
                     label(prediction, Layer.NE, row, word)));
         }
         String src = prediction.src();
-        return List.of(new Annotation(prediction.index(), src != null ? src : Word.text(words), words));
+        return List.of(new Annotation(
+                prediction.index(), src != null ? src : Forms.text(plain, multiwords), words, multiwords));
     }
 
     private static List<Annotation> sentences(int first, String translation) {

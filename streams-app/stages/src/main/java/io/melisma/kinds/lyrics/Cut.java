@@ -9,8 +9,8 @@ sealed interface Cut {
 
     int width();
 
- /** How many of a row's ids are those of the prefix. */
- int prefix();
+    /** How many of a row's ids are those of the prefix. */
+    int prefix();
 
     /** How many rows a song of this many ids gives. */
     int rows(int length);
@@ -53,7 +53,8 @@ sealed interface Cut {
                 throw new Rejection(
                         Rejection.Reason.ROW_TOO_LONG,
                         "The song has %d ids%s, but `width` is %d. Raise `width` to %d or more, or use a `window`."
-                                .formatted(length + prefix, prefix > 0 ? " with the prefix" : "", width, length + prefix));
+                                .formatted(
+                                        length + prefix, prefix > 0 ? " with the prefix" : "", width, length + prefix));
             }
             return length;
         }

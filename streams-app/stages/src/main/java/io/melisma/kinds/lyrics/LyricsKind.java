@@ -115,7 +115,8 @@ public final class LyricsKind implements BatchKind<LyricsInput> {
             tokenizer.close();
             throw section.error(
                     rows.key(),
-                    "is %d, which leaves no room for a song behind the %d ids of subwords.prefix. Raise it.".formatted(width, prefix));
+                    "is %d, which leaves no room for a song behind the %d ids of subwords.prefix. Raise it."
+                            .formatted(width, prefix));
         }
         TensorForm form = options.tensors();
         if (targets == Targets.NEXT) {

@@ -23,7 +23,7 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
     private static final String Y = "y";
     private static final String Y_VECTORS = "y_vectors";
     private static final String LENGTH = "length";
- private static final String PREFIX_LENGTH = "prefix_length";
+    private static final String PREFIX_LENGTH = "prefix_length";
 
     @Override
     public int rows(int length) {
@@ -61,8 +61,10 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
         if (cut instanceof Cut.Prefixes) {
             specs.add(TensorSpec.fixed(LENGTH, DType.INT32));
         }
-        if (cut.prefix() > 0) { specs.add(TensorSpec.fixed(PREFIX_LENGTH, DType.INT32)); }
- return List.copyOf(specs);
+        if (cut.prefix() > 0) {
+            specs.add(TensorSpec.fixed(PREFIX_LENGTH, DType.INT32));
+        }
+        return List.copyOf(specs);
     }
 
     @Override
@@ -83,8 +85,11 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
         tokenizer.vectors().ifPresent(vectors -> fillVectors(rows, vectors, tensors));
         Tensor lengths = tensors.get(LENGTH);
         for (int i = 0; lengths != null && i < rows.count(); i++) {
-            lengths.set(i, cut.prefix() + cut.target(rows.row(i)) - cut.start(rows.row(i))); }
- if (cut.prefix() > 0) { Objects.requireNonNull(tensors.get(PREFIX_LENGTH)).fill(0, rows.count(), cut.prefix()); }
+            lengths.set(i, cut.prefix() + cut.target(rows.row(i)) - cut.start(rows.row(i)));
+        }
+        if (cut.prefix() > 0) {
+            Objects.requireNonNull(tensors.get(PREFIX_LENGTH)).fill(0, rows.count(), cut.prefix());
+        }
     }
 
     private void fillIds(Rows rows, Tensor x, Tensor y) {
@@ -97,12 +102,14 @@ record LyricsLayout(Cut cut, SongTokenizer tokenizer, TensorForm form) implement
         }
         int width = cut.width();
         int pad = tokenizer.padId();
- int[] prefix = tokenizer.prefix().ids().stream().mapToInt(id -> id).toArray();
+        int[] prefix = tokenizer.prefix().ids().stream().mapToInt(id -> id).toArray();
         for (int i = 0; i < songs.length; i++) {
             int start = cut.start(rows.row(i));
             int length = prefix.length + cut.target(rows.row(i)) - start;
- if (prefix.length > 0) { x.put(i * width, prefix, 0, prefix.length); }
- x.put(i * width + prefix.length, songs[i], start, length - prefix.length);
+            if (prefix.length > 0) {
+                x.put(i * width, prefix, 0, prefix.length);
+            }
+            x.put(i * width + prefix.length, songs[i], start, length - prefix.length);
             if (pad != 0) {
                 x.fill(i * width + length, width - length, pad);
             }

@@ -36,7 +36,7 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
     private static final String SEGMENT = "segment";
     private static final String SEGMENT_POSITION = "segment_position";
     private static final String SEGMENT_PREFIX_LENGTH = "segment_prefix_length";
- private static final String X = "x";
+    private static final String X = "x";
     private static final String Y = "y";
     private static final String MASK = "mask";
     private static final String TARGET_MASK = "target_mask";
@@ -105,7 +105,9 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
                 TensorSpec.fixed(SEGMENT, DType.narrowest(0, capacity() / 2), capacity()),
                 TensorSpec.of(Batch.SEGMENT_ORIGIN, DType.INT32, segments),
                 TensorSpec.of(SEGMENT_POSITION, DType.INT32, segments)));
- if (prefixLength() > 0) { specs.add(TensorSpec.of(SEGMENT_PREFIX_LENGTH, DType.INT32, segments)); }
+        if (prefixLength() > 0) {
+            specs.add(TensorSpec.of(SEGMENT_PREFIX_LENGTH, DType.INT32, segments));
+        }
         if (form == TensorForm.EXPANDED) {
             for (String name : tokenizer.hasIds() ? List.of(X, Y, MASK, TARGET_MASK) : List.of(MASK, TARGET_MASK)) {
                 specs.add(TensorSpec.fixed(name, DType.INT64, window));
@@ -142,8 +144,8 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
         Tensor origins = requireNonNull(tensors.get(Batch.SEGMENT_ORIGIN));
         Tensor positions = requireNonNull(tensors.get(SEGMENT_POSITION));
         Tensor prefixLengths = tensors.get(SEGMENT_PREFIX_LENGTH);
- int[] prefix = tokenizer.prefix().ids().stream().mapToInt(id -> id).toArray();
- int most = origins.size(1);
+        int[] prefix = tokenizer.prefix().ids().stream().mapToInt(id -> id).toArray();
+        int most = origins.size(1);
         origins.fill(0, rows.count() * most, -1);
         positions.fill(0, rows.count() * most, -1);
         for (int row = 0; row < rows.count(); row++) {
@@ -155,12 +157,13 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
                 List<PackedInts> song = piece.arrays().subList(segment * songArrays(), (segment + 1) * songArrays());
                 int cells = cellsFrom(song.get(0), start);
                 if (tokens != null && prefixLengths != null) {
- tokens.put(at + length, prefix, 0, prefix.length);
- segments.fill(at + length, prefix.length, segment + 1);
- prefixLengths.set(row * most + segment, prefix.length);
- length += prefix.length;
- }
- if (tokens != null) { tokens.put(at + length, song.get(0), start, cells);
+                    tokens.put(at + length, prefix, 0, prefix.length);
+                    segments.fill(at + length, prefix.length, segment + 1);
+                    prefixLengths.set(row * most + segment, prefix.length);
+                    length += prefix.length;
+                }
+                if (tokens != null) {
+                    tokens.put(at + length, song.get(0), start, cells);
                 }
                 if (vectors != null) {
                     vectors.fill(song, start, cells, requireNonNull(tensors.get(SongVectors.NAME)), at + length);
@@ -191,12 +194,14 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
         Tensor mask = requireNonNull(tensors.get(MASK));
         Tensor targetMask = requireNonNull(tensors.get(TARGET_MASK));
         int[] positions = requireNonNull(tensors.get(SEGMENT_POSITION)).row(row);
- for (int step = 0, firstTarget = 0; step < window && segments[step] != 0; step++) {
- if (step == 0 || segments[step] != segments[step - 1]) {
- // The id that a continued song starts with was a target in the row before.
- firstTarget = step + prefixLength() + (positions[segments[step] - 1] > 0 ? 1 : 0);
- }
- mask.set(at + step, 1); targetMask.set(at + step, segments[step] == segments[step + 1] && step + 1 >= firstTarget ? 1 : 0); }
+        for (int step = 0, firstTarget = 0; step < window && segments[step] != 0; step++) {
+            if (step == 0 || segments[step] != segments[step - 1]) {
+                // The id that a continued song starts with was a target in the row before.
+                firstTarget = step + prefixLength() + (positions[segments[step] - 1] > 0 ? 1 : 0);
+            }
+            mask.set(at + step, 1);
+            targetMask.set(at + step, segments[step] == segments[step + 1] && step + 1 >= firstTarget ? 1 : 0);
+        }
     }
 
     @Override
@@ -275,15 +280,16 @@ record SequenceLayout(int window, SongTokenizer tokenizer, TensorForm form) impl
     }
 
     private int prefixLength() {
- return tokenizer.prefix().ids().size();
- }
+        return tokenizer.prefix().ids().size();
+    }
 
- /** How far a song moves on from one fragment to the next. */
- private int stride() {
- return window - prefixLength();
- }
+    /** How far a song moves on from one fragment to the next. */
+    private int stride() {
+        return window - prefixLength();
+    }
 
- private int cellsFrom(PackedInts song, int start) { return Math.min(stride() + 1, song.length() - start);
+    private int cellsFrom(PackedInts song, int start) {
+        return Math.min(stride() + 1, song.length() - start);
     }
 
     private int start(Piece piece, int row, int segment) {

@@ -1,16 +1,16 @@
 package io.melisma.kinds.lyrics;
 
-import java.util.stream.IntStream;
-import io.melisma.text.Lead;
 import io.melisma.input.Effort;
 import io.melisma.pipeline.Codec;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.tensor.DType;
+import io.melisma.text.Lead;
 import io.melisma.vocab.TokenTable;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
 
 /** The way between a song and its ids. Encoding adds nothing but the prefix. Shared by all threads. */
 interface SongTokenizer extends Codec, AutoCloseable {
@@ -79,7 +79,8 @@ interface SongTokenizer extends Codec, AutoCloseable {
     @Override
     default int[] encode(String text) {
         SongEncoder.Encoded song = newEncoder().encode(text, Effort.unlimited());
-        return IntStream.concat(prefix().ids().stream().mapToInt(id -> id), Arrays.stream(song.ids(), 0, song.length())).toArray();
+        return IntStream.concat(prefix().ids().stream().mapToInt(id -> id), Arrays.stream(song.ids(), 0, song.length()))
+                .toArray();
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.melisma.kinds.lyrics;
 
-import io.melisma.text.SubwordTokenizer;
-import io.melisma.text.Lead;
 import io.melisma.pipeline.Fit;
 import io.melisma.records.LyricsInput;
 import io.melisma.settings.Section;
+import io.melisma.text.Lead;
 import io.melisma.text.SubwordSource;
+import io.melisma.text.SubwordTokenizer;
 import io.melisma.text.SubwordTokenizers;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.melisma.kinds.lyrics;
 
-import io.melisma.text.Lead;
 import io.melisma.pipeline.Codec;
 import io.melisma.pipeline.Fingerprint;
+import io.melisma.text.Lead;
 import io.melisma.text.SubwordTokenizer;
 import io.melisma.text.TextEncoder;
 import io.melisma.vocab.TokenTable;
@@ -60,7 +60,9 @@ record SubwordSongs(SubwordTokenizer tokenizer, Lead prefix) implements SongToke
     @Override
     public void describeIds(Fingerprint fingerprint) {
         fingerprint.add("tokenizer", tokenizer.digest()).add("pad_id", padId());
- if (prefix.isSet()) { fingerprint.add("prefix", prefix.digest()); }
+        if (prefix.isSet()) {
+            fingerprint.add("prefix", prefix.digest());
+        }
     }
 
     @Override
@@ -68,7 +70,7 @@ record SubwordSongs(SubwordTokenizer tokenizer, Lead prefix) implements SongToke
         manifest.put("mode", "subwords");
         manifest.put("end_id", tokenizer.specials().separator());
         unknownId().ifPresent(id -> manifest.put("unknown_id", id));
- prefix.addTo(manifest, "prefix");
+        prefix.addTo(manifest, "prefix");
     }
 
     @Override

@@ -25,16 +25,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Adds the source words' labels and forms to the layout of sentences. They are the last arrays of a piece, one for each
- * tensor here, in order. The forms' length in bytes takes one more slot, after those of the sides.
+ * tensor here, in order, except that most pieces lack the last, {@code src_written}. Its length in bytes, and that of the forms, take two more slots after those of the sides.
  */
 final class Annotations implements Layout {
     static final String HEAD = "head";
     static final String FORMS = "src_forms";
     static final String SPANS = "src_forms_spans";
+    private static final String WRITTEN = "src_written";
 
     private final Layout sentences;
     private final @Nullable LabelState labels;
     private final boolean forms;
+    private final Annotator measurer;
     private final int slots;
     private final List<TensorSpec> own = new ArrayList<>();
     private final List<TensorSpec> tensors;
@@ -44,6 +46,7 @@ final class Annotations implements Layout {
         this.sentences = sentences;
         this.labels = labels;
         this.forms = forms;
+        this.measurer = new Annotator(labels, forms);
         this.slots = sentences.widestExtents().length;
         boolean expanded = form == TensorForm.EXPANDED;
         DType wide = expanded ? DType.INT64 : DType.INT32;
@@ -60,6 +63,8 @@ final class Annotations implements Layout {
         if (forms) {
             own.add(TensorSpec.of(SPANS, wide, words, new Axis.Fixed(2)));
             own.add(TensorSpec.of(FORMS, DType.UINT8, new Axis.Varying("C", slots, 0)));
+            own.add(TensorSpec.of(WRITTEN, DType.UINT8, new Axis.Varying("T", slots + 1, 0))
+                    .onlyWith(slots + 1));
         }
         List<TensorSpec> all = new ArrayList<>(sentences.tensors());
         this.measures = all.stream().noneMatch(spec -> spec.name().equals(Side.SOURCE.wordsLength));
@@ -140,12 +145,18 @@ final class Annotations implements Layout {
 
     @Override
     public int[] extents(Piece piece) {
-        return Annotator.widened(sentences.extents(piece), forms, piece.arrays());
+        return measurer.extents(
+                sentences.extents(piece),
+                piece.arrays().subList(StoredRow.ARRAYS, piece.arrays().size()));
     }
 
     @Override
     public int[] widestExtents() {
-        return Annotator.widened(sentences.widestExtents(), forms, List.of(PackedInts.of(0)));
+        int[] extents = Arrays.copyOf(sentences.widestExtents(), forms ? slots + 2 : slots);
+        if (forms) {
+            extents[slots] = 1;
+        }
+        return extents;
     }
 
     @Override
@@ -162,12 +173,17 @@ final class Annotations implements Layout {
     public void fill(Rows rows, Map<String, Tensor> batch) {
         sentences.fill(rows, batch);
         for (int i = 0; i < own.size(); i++) {
-            Tensor tensor = Objects.requireNonNull(batch.get(own.get(i).name()));
-            boolean isLabel = !tensor.name().startsWith(FORMS);
+            Tensor tensor = batch.get(own.get(i).name());
+            if (tensor == null) {
+                continue;
+            }
+            boolean isLabel = !tensor.name().startsWith(FORMS) && !tensor.name().equals(WRITTEN);
             int width = tensor.rowLength();
             for (int row = 0; row < rows.count(); row++) {
                 Piece piece = rows.piece(row);
-                PackedInts values = piece.array(piece.arrays().size() - own.size() + i);
+                PackedInts values = StoredRow.ARRAYS + i < piece.arrays().size()
+                        ? piece.array(StoredRow.ARRAYS + i)
+                        : PackedInts.EMPTY;
                 tensor.put(row * width, values, 0, values.length());
                 if (isLabel) {
                     tensor.fill(row * width + values.length(), width - values.length(), LabelState.NONE);

@@ -1,10 +1,12 @@
 package io.melisma.kinds.sentences;
 
 import io.melisma.input.Effort;
+import io.melisma.input.Multiword;
 import io.melisma.input.Word;
 import io.melisma.labels.LabelState;
 import io.melisma.labels.Layer;
 import io.melisma.pipeline.StageContext;
+import io.melisma.records.SentenceInput;
 import io.melisma.tensor.DType;
 import io.melisma.tensor.PackedInts;
 import io.melisma.text.Words;
@@ -14,12 +16,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the arrays of {@link Annotations} for one sentence at a time, and so serves one thread. */
 final class Annotator {
     /** Finding a lemma's rule compares each of its characters with each of the form's, so many pairs in a step. */
     private static final int PAIRS_PER_STEP = 40;
+
+    /** The layers, and the heads. */
+    private static final int LABEL_ARRAYS = Layer.values().length + 1;
 
     private final @Nullable LabelState labels;
     private final boolean forms;
@@ -30,8 +36,9 @@ final class Annotator {
         this.forms = forms;
     }
 
-    /** The arrays for the words that the row keeps, which are the first of those {@code given}, if any were. */
-    List<PackedInts> annotate(@Nullable List<Word> given, Words kept, Effort effort) {
+    /** The arrays for the words that the row keeps, which are the first of those given, if any were. */
+    List<PackedInts> annotate(SentenceInput input, Words kept, Effort effort) {
+        List<Word> given = input.words();
         losses.clear();
         List<PackedInts> arrays = new ArrayList<>();
         if (labels != null) {
@@ -52,29 +59,29 @@ final class Annotator {
         }
         if (forms) {
             addForms(kept, arrays);
+            written(input, kept.count()).ifPresent(arrays::add);
         }
         return arrays;
     }
 
     /** The extents of a row whose piece ends with these arrays. */
     int[] extents(int[] sides, List<PackedInts> arrays) {
-        return widened(sides, forms, arrays);
-    }
-
-    static int[] widened(int[] sides, boolean forms, List<PackedInts> arrays) {
         if (!forms) {
             return sides;
         }
-        int[] extents = Arrays.copyOf(sides, sides.length + 1);
-        extents[sides.length] = arrays.get(arrays.size() - 1).length();
+        int text = (labels == null ? 0 : LABEL_ARRAYS) + 1;
+        int[] extents = Arrays.copyOf(sides, sides.length + 2);
+        extents[sides.length] = arrays.get(text).length();
+        extents[sides.length + 1] =
+                arrays.size() > text + 1 ? arrays.get(text + 1).length() : 0;
         return extents;
     }
 
     boolean hasLabels() {
- return labels != null;
- }
+        return labels != null;
+    }
 
- /** Counts each label that the latest sentence lost. */
+    /** Counts each label that the latest sentence lost. */
     void report(StageContext context) {
         losses.forEach(context::altered);
     }
@@ -103,6 +110,21 @@ final class Annotator {
             }
         }
         return PackedInts.pack(DType.narrowest(LabelState.NONE, heads.length), heads, heads.length);
+    }
+
+    /** The ranges, a blank line and the text, for a sentence whose given words do not tell them. */
+    private static Optional<PackedInts> written(SentenceInput input, int kept) {
+        List<Word> given = input.words();
+        if (given == null
+                || (input.ranges() == null
+                        && (input.src().isBlank() || input.src().equals(Word.text(given))))) {
+            return Optional.empty();
+        }
+        String ranges = Multiword.format(Multiword.parse(input.ranges(), given.size()).stream()
+                .filter(token -> token.last() <= kept)
+                .toList());
+        byte[] bytes = (Objects.requireNonNullElse(ranges, "") + "\n\n" + input.src()).getBytes(StandardCharsets.UTF_8);
+        return Optional.of(PackedInts.view(DType.UINT8, bytes, 0, bytes.length));
     }
 
     private static void addForms(Words words, List<PackedInts> arrays) {

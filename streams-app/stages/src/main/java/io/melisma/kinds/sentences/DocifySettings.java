@@ -1,9 +1,9 @@
 package io.melisma.kinds.sentences;
 
-import java.util.Map;
 import io.melisma.settings.Section;
 import io.melisma.text.Docifier;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -22,21 +22,31 @@ record DocifySettings(Section section, Docifier rule, Unit unit, Optional<Durati
         if (pipeline.isScalar("docify")) {
             return pipeline.bool("docify")
                     .filter(on -> on)
-                    .map(on ->
-                            new DocifySettings(pipeline.with(Map.of("docify.unit", "words")).section("docify"), rule(Optional.empty(), Optional.empty()), Unit.WORDS, Optional.empty()));
+                    .map(on -> new DocifySettings(
+                            pipeline.with(Map.of("docify.unit", "words")).section("docify"),
+                            rule(Optional.empty(), Optional.empty()),
+                            Unit.WORDS,
+                            Optional.empty()));
         }
         if (!pipeline.has("docify")) {
             return Optional.empty();
         }
-        Section docify = pipeline.section("docify").allow("doc_length", "max_context", "unit", "close_after", "separator");
+        Section docify =
+                pipeline.section("docify").allow("doc_length", "max_context", "unit", "close_after", "separator");
         Unit unit = docify.choice("unit", Unit.class).orElse(Unit.WORDS);
         if (unit == Unit.SUBWORDS && !pipeline.has("subwords")) {
             throw docify.error("unit", "there are no subwords to count. Add `subwords`, or write `unit: words`.");
         }
-        if (docify.has("separator") && !pipeline.has("subwords") && !pipeline.section("target").has("subwords")) {
-            throw docify.error("separator", "applies only to subwords; words are joined by %s. Add `subwords`, or remove it.".formatted(Docifier.SEPARATOR));
+        if (docify.has("separator")
+                && !pipeline.has("subwords")
+                && !pipeline.section("target").has("subwords")) {
+            throw docify.error(
+                    "separator",
+                    "applies only to subwords; words are joined by %s. Add `subwords`, or remove it."
+                            .formatted(Docifier.SEPARATOR));
         }
-        return Optional.of(new DocifySettings(docify,
+        return Optional.of(new DocifySettings(
+                docify,
                 rule(docify.integer("doc_length", 0, 1 << 24), docify.integer("max_context", 0, 1 << 24)),
                 unit,
                 docify.duration("close_after")));

@@ -72,8 +72,9 @@ final class DocumentWindows implements Windowing {
                     && rule.admits(size(open), size(added))
                     && joiner.allows(extents)
                     && context.fits(extents);
-            if (joins) { sentence = following;
- totals = totals(extents, open[SEPARATORS] + 1 + own[SEPARATORS], sentence);
+            if (joins) {
+                sentence = following;
+                totals = totals(extents, open[SEPARATORS] + 1 + own[SEPARATORS], sentence);
                 full = rule.isFull(size(totals));
             } else {
                 closed.add(join(window.take()));

@@ -63,7 +63,9 @@ record Joiner(Language source, Language target, DocifySettings settings) {
 
     private static boolean allows(Language language, int[] extents) {
         SubwordTable table = language.subwords();
-        return table == null || (extents[language.side().subwordSlot] <= table.maxLength() && extents[language.side().wordSlot] <= table.mostWords());
+        return table == null
+                || (extents[language.side().subwordSlot] <= table.maxLength()
+                        && extents[language.side().wordSlot] <= table.mostWords());
     }
 
     private static void addUp(Language language, int[] first, int[] second, int[] joined) {
@@ -71,8 +73,10 @@ record Joiner(Language source, Language target, DocifySettings settings) {
         joined[language.side().itemSlot] = first[language.side().itemSlot];
         joined[words] = first[words] + 1 + second[words];
         SubwordTable table = language.subwords();
- if (table != null) { int subwords = language.side().subwordSlot;
-            joined[subwords] = first[subwords] + table.separator().ids().size() + second[subwords] - language.specialsPerRow();
+        if (table != null) {
+            int subwords = language.side().subwordSlot;
+            joined[subwords] =
+                    first[subwords] + table.separator().ids().size() + second[subwords] - language.specialsPerRow();
         }
     }
 
@@ -100,7 +104,8 @@ record Joiner(Language source, Language target, DocifySettings settings) {
                 columns[at] += wordsBefore;
             }
             wordsBefore += StoredRow.extent(parts.get(i).arrays(), side.wordSlot) + 1;
-            for (int id : last ? List.<Integer>of() : table.separator().ids()) { ids[at] = id;
+            for (int id : last ? List.<Integer>of() : table.separator().ids()) {
+                ids[at] = id;
                 columns[at++] = wordsBefore;
             }
         }

@@ -43,6 +43,8 @@ record Language(
 
     /** How many subwords of a row belong to no word. */
     int specialsPerRow() {
-        return subwords == null ? 0 : subwords.opening() + subwords.specials().end().size();
+        return subwords == null
+                ? 0
+                : subwords.opening() + subwords.specials().end().size();
     }
 }

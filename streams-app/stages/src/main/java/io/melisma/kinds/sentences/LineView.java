@@ -8,7 +8,6 @@ import io.melisma.pipeline.RowView.Role;
 import io.melisma.pipeline.RowView.Token;
 import io.melisma.tensor.Tensor;
 import io.melisma.text.Spelled;
-import io.melisma.text.SubwordTokenizer.Specials;
 import io.melisma.vocab.Vocabulary;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -101,7 +100,11 @@ final class LineView {
             return new Token("", List.of(), Role.SPECIAL);
         } else if (!forms.isEmpty()) {
             return new Token(forms.get(column - 1), List.of(), Role.TEXT);
-        } else if (table == null) { return new Token("vector", List.of(), Role.OPAQUE); } else if (ids == null) { return new Token("", List.of(), Role.TEXT); }
+        } else if (table == null) {
+            return new Token("vector", List.of(), Role.OPAQUE);
+        } else if (ids == null) {
+            return new Token("", List.of(), Role.TEXT);
+        }
         Role role = parts.get(0).role() == Role.JOIN ? Role.JOIN : Role.TEXT;
         return new Token(table.tokenizer().decode(ids).strip(), List.of(), role);
     }
@@ -115,13 +118,12 @@ final class LineView {
         int[] shown = Arrays.copyOf(ids, Math.min(ids.length, RowView.LONGEST_LINE));
         return Spelled.of(shown, table.tokenizer()::decode).stream()
                 .map(part -> new Token(
-                        RowText.bare(part),
-                        part.ids(),
-                        isWord ? role(part.ids().get(0), ids, table) : Role.SPECIAL))
+                        RowText.bare(part), part.ids(), isWord ? role(part.ids().get(0), ids, table) : Role.SPECIAL))
                 .toList();
     }
 
-    private static Role role(int id, int[] word, SubwordTable table) { if (word.length == table.separator().ids().size() && table.separator().isAt(word, 0, word.length)) {
+    private static Role role(int id, int[] word, SubwordTable table) {
+        if (word.length == table.separator().ids().size() && table.separator().isAt(word, 0, word.length)) {
             return Role.JOIN;
         }
         return id == table.specials().unknown() ? Role.UNKNOWN : Role.TEXT;

@@ -1,7 +1,5 @@
 package io.melisma.kinds.sentences;
 
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import io.melisma.labels.LabelFile;
 import io.melisma.labels.LabelState;
 import io.melisma.pipeline.Batch;
@@ -29,12 +27,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A sentences pipeline with its tables loaded. It owns the tokenizers. */
 final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
     private static final Logger LOG = LoggerFactory.getLogger(LoadedSentences.class);
 
- private final SentenceSettings settings;
+    private final SentenceSettings settings;
     private final Language source;
     private final Language target;
     private final List<Language> languages;
@@ -242,8 +242,11 @@ final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
         entry.put("size", table.tokenizer().size());
         entry.put("pad_id", specials.pad());
         if (specials.unknown() != Specials.NONE) {
- entry.put("unknown_id", specials.unknown()); }
- if (specials.separator() != Specials.NONE) { entry.put("separator_id", specials.separator()); }
+            entry.put("unknown_id", specials.unknown());
+        }
+        if (specials.separator() != Specials.NONE) {
+            entry.put("separator_id", specials.separator());
+        }
         entry.put("start_ids", specials.start());
         entry.put("end_ids", specials.end());
         table.settings().maxLength().ifPresent(length -> entry.put("max_length", length));

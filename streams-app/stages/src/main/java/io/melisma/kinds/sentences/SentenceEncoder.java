@@ -42,7 +42,7 @@ final class SentenceEncoder implements Encoder<SentenceInput> {
         StoredRow.Half sourceHalf = source.encode(input::id, extents, context.effort());
         StoredRow.Half targetHalf =
                 parallel ? target.encode(input::id, extents, context.effort()) : StoredRow.Half.NONE;
-        List<PackedInts> annotations = annotator.annotate(input.words(), source.words(), context.effort());
+        List<PackedInts> annotations = annotator.annotate(input, source.words(), context.effort());
         if (!context.fits(annotator.extents(extents, annotations))) {
             throw new Rejection(
                     Rejection.Reason.ROW_TOO_LONG,
@@ -70,7 +70,8 @@ final class SentenceEncoder implements Encoder<SentenceInput> {
         List<PackedInts> following = List.of();
         if (source.encodesByPlace() || (parallel && target.encodesByPlace())) {
             StoredRow.Half laterSource = source.following(sourceHalf, extents, context.effort());
-            StoredRow.Half laterTarget = parallel ? target.following(targetHalf, extents, context.effort()) : targetHalf;
+            StoredRow.Half laterTarget =
+                    parallel ? target.following(targetHalf, extents, context.effort()) : targetHalf;
             following = StoredRow.arrays(input.index(), extents, laterSource, laterTarget);
         }
         return StoredRow.forDocify(arrays, source.separators(), following);

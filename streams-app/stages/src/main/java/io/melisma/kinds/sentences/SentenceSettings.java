@@ -59,7 +59,8 @@ record SentenceSettings(
         static Tables read(Section section, Tables inherited) {
             return new Tables(
                     section.has("subwords") || inherited.subwords().isPresent()
- ? Optional.of(SubwordSettings.read(section.section("subwords"), inherited.subwords())) : Optional.empty(),
+                            ? Optional.of(SubwordSettings.read(section.section("subwords"), inherited.subwords()))
+                            : Optional.empty(),
                     section.has("words")
                             ? Optional.of(VocabularySettings.read(section.section("words")))
                             : inherited.words());

@@ -1,12 +1,11 @@
 package io.melisma.kinds.sentences;
 
-import java.util.function.IntPredicate;
-import io.melisma.text.Lead;
 import io.melisma.error.Failure;
 import io.melisma.error.Rejection;
 import io.melisma.input.Effort;
 import io.melisma.pipeline.Codec;
 import io.melisma.text.Docifier;
+import io.melisma.text.Lead;
 import io.melisma.text.SubwordTokenizer.Specials;
 import io.melisma.text.WordSplit;
 import io.melisma.vocab.Vocabulary;
@@ -14,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
 /** Between text and the ids of one table. Encoding gives what a row would hold; decoding leaves out start, prefix, end and padding. */
@@ -55,7 +55,9 @@ record SideCodec(Language language, WordSplit split) implements Codec {
     private String decode(SubwordTable table, int[] ids) {
         Codec.requireKnown(ids, table.tokenizer().size());
         Specials specials = table.specials();
-        IntPredicate isFrame = id -> id == specials.pad() || specials.start().contains(id) || specials.end().contains(id);
+        IntPredicate isFrame = id -> id == specials.pad()
+                || specials.start().contains(id)
+                || specials.end().contains(id);
         int from = 0;
         int end = ids.length;
         while (from < end && isFrame.test(ids[from]) && !table.prefix().isAt(ids, from, end)) {
@@ -65,14 +67,17 @@ record SideCodec(Language language, WordSplit split) implements Codec {
         while (end > from && isFrame.test(ids[end - 1])) {
             end--;
         }
-        Lead separator = table.separator().isSet() ? table.separator() : new Lead("", List.of(specials.separator()), Lead.After.PLAIN);
+        Lead separator = table.separator().isSet()
+                ? table.separator()
+                : new Lead("", List.of(specials.separator()), Lead.After.PLAIN);
         List<String> sentences = new ArrayList<>();
         for (int at = from; at <= end; ) {
             if (at < end && !separator.isAt(ids, at, end)) {
                 at++;
                 continue;
             }
-            int[] sentence = Arrays.stream(ids, from, at).filter(isFrame.negate()).toArray();
+            int[] sentence =
+                    Arrays.stream(ids, from, at).filter(isFrame.negate()).toArray();
             // An empty sentence keeps the later ones in their places, unless the separator may be a mere end token.
             if (sentence.length > 0 || separator.isSet()) {
                 sentences.add(table.tokenizer().decode(sentence).strip());

@@ -1,9 +1,5 @@
 package io.melisma.kinds.sentences;
 
-import java.util.OptionalLong;
-import java.util.Objects;
-import java.util.Arrays;
-import io.melisma.text.OffsetAligner;
 import io.melisma.error.Rejection;
 import io.melisma.input.Effort;
 import io.melisma.input.Word;
@@ -11,11 +7,15 @@ import io.melisma.pipeline.StageContext;
 import io.melisma.tensor.PackedInts;
 import io.melisma.text.Aligner;
 import io.melisma.text.Docifier;
+import io.melisma.text.OffsetAligner;
 import io.melisma.text.WordSplit;
 import io.melisma.text.Words;
 import io.melisma.vocab.Vocabulary;
 import io.melisma.vocab.WordVectors;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -41,17 +41,26 @@ final class SideEncoder {
         SubwordTable subwords = language.subwords();
         this.language = language;
         this.words = new Words(split);
-        this.aligner = subwords == null || subwords.encodesSentences() ? null : new Aligner(subwords.encoder(), subwords.prefix().ids(), subwords.separator().ids());
-        this.offsets = subwords == null || !subwords.encodesSentences() ? null : new OffsetAligner(subwords.tokenizer(), subwords.prefix(), subwords.separator(), subwords.maxLength());
+        this.aligner = subwords == null || subwords.encodesSentences()
+                ? null
+                : new Aligner(
+                        subwords.encoder(),
+                        subwords.prefix().ids(),
+                        subwords.separator().ids());
+        this.offsets = subwords == null || !subwords.encodesSentences()
+                ? null
+                : new OffsetAligner(
+                        subwords.tokenizer(), subwords.prefix(), subwords.separator(), subwords.maxLength());
     }
 
     /** Takes a new sentence, and says whether it has words. */
-    boolean read(String sentence) { return read(sentence, null);
+    boolean read(String sentence) {
+        return read(sentence, null);
     }
 
     /** The same for a sentence that may bring its own words. */
     boolean read(String sentence, @Nullable List<Word> given) {
- text = given == null || offsets == null ? sentence : Word.text(given);
+        text = given == null || offsets == null ? sentence : Word.text(given);
         cut = false;
         seen = 0;
         unknown = 0;
@@ -77,7 +86,11 @@ final class SideEncoder {
             }
             subwords = PackedInts.pack(table.idType(), ids(), length());
             columns = PackedInts.pack(table.columnType(), columns(), length());
-            tally(ids(), table.opening(), length() - table.specials().end().size(), table.specials().unknown());
+            tally(
+                    ids(),
+                    table.opening(),
+                    length() - table.specials().end().size(),
+                    table.specials().unknown());
         }
         extents[language.side().subwordSlot] = subwords.length();
         extents[language.side().wordSlot] = words.count();
@@ -113,12 +126,21 @@ final class SideEncoder {
             return false;
         }
         int end = length() - table.specials().end().size();
-        return IntStream.range(table.opening(), end).filter(at -> table.separator().isAt(ids(), at, end)).count() > separators();
+        return IntStream.range(table.opening(), end)
+                        .filter(at -> table.separator().isAt(ids(), at, end))
+                        .count()
+                > separators();
     }
 
     /** How many words share all their text with an earlier word's subword, or were left out by the tokenizer. */
     int wordsWithoutSubwords() {
-        return offsets == null ? 0 : words.count() - (int) Arrays.stream(columns(), 0, length()).filter(column -> column >= 1 && column <= words.count()).distinct().count();
+        return offsets == null
+                ? 0
+                : words.count()
+                        - (int) Arrays.stream(columns(), 0, length())
+                                .filter(column -> column >= 1 && column <= words.count())
+                                .distinct()
+                                .count();
     }
 
     /** How many of the words are separators that the text itself holds. */
@@ -157,11 +179,15 @@ final class SideEncoder {
     }
 
     private int[] columns() {
-        return offsets != null ? offsets.columns() : Objects.requireNonNull(aligner).columns();
+        return offsets != null
+                ? offsets.columns()
+                : Objects.requireNonNull(aligner).columns();
     }
 
     private int length() {
-        return offsets != null ? offsets.length() : Objects.requireNonNull(aligner).length();
+        return offsets != null
+                ? offsets.length()
+                : Objects.requireNonNull(aligner).length();
     }
 
     private boolean isSeparator(int word) {
@@ -241,7 +267,10 @@ final class SideEncoder {
         return PackedInts.pack(language.wordType(), wordIds, words.count());
     }
 
-    private void tally(int[] ids, int from, int to, int unknownId) { seen = to - from; unknown = 0; for (int i = from; i < to; i++) {
+    private void tally(int[] ids, int from, int to, int unknownId) {
+        seen = to - from;
+        unknown = 0;
+        for (int i = from; i < to; i++) {
             unknown += ids[i] == unknownId ? 1 : 0;
         }
     }

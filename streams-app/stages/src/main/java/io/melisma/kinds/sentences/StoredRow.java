@@ -35,7 +35,9 @@ final class StoredRow {
     static List<PackedInts> forDocify(List<PackedInts> row, int separators, List<PackedInts> following) {
         return separators == 0 && following.isEmpty()
                 ? row
-                : Stream.of(row, List.of(PackedInts.of(separators)), following).flatMap(List::stream).toList();
+                : Stream.of(row, List.of(PackedInts.of(separators)), following)
+                        .flatMap(List::stream)
+                        .toList();
     }
 
     static int separators(List<PackedInts> row) {

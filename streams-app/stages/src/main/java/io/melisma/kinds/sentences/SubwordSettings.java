@@ -10,12 +10,14 @@ import java.util.Optional;
  *
  * @param section where it was read, for errors that only show once the tokenizer is open
  */
-record SubwordSettings(Section section, Source source, Encode encode, Optional<Integer> maxLength, TooLong tooLong, int cachedWords) {
+record SubwordSettings(
+        Section section, Source source, Encode encode, Optional<Integer> maxLength, TooLong tooLong, int cachedWords) {
     /** What the tokenizer is given at a time. */
     enum Encode {
         WORD,
         SENTENCE
     }
+
     enum TooLong {
         REJECT,
         CUT
@@ -37,7 +39,10 @@ record SubwordSettings(Section section, Source source, Encode encode, Optional<I
         if (encode == Encode.SENTENCE && section.has("cache_words")) {
             throw section.error("cache_words", "has no effect with `encode: sentence`. Remove it.");
         }
-        return new SubwordSettings(section, source, encode,
+        return new SubwordSettings(
+                section,
+                source,
+                encode,
                 maxLength,
                 tooLong.or(() -> inherited.map(SubwordSettings::tooLong)).orElse(TooLong.REJECT),
                 section.integer("cache_words", 0, 1 << 26)

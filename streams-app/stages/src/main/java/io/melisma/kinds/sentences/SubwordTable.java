@@ -1,10 +1,10 @@
 package io.melisma.kinds.sentences;
 
-import java.util.Optional;
-import io.melisma.text.Lead;
 import io.melisma.tensor.DType;
+import io.melisma.text.Lead;
 import io.melisma.text.SubwordTokenizer;
 import io.melisma.text.WordEncoder;
+import java.util.Optional;
 
 /** An open tokenizer with the limits that one side puts on it. Only under docify has it a separator. */
 record SubwordTable(WordEncoder encoder, SubwordSettings settings, Lead prefix, Lead separator) {
@@ -15,7 +15,10 @@ record SubwordTable(WordEncoder encoder, SubwordSettings settings, Lead prefix, 
                     .error(
                             "max_length",
                             "leaves no room for a word beside the %s. Raise it."
- .formatted((prefix.isSet() ? "%d subwords of the prefix and the special tokens" : "tokenizer's %d special tokens").formatted(specials)));
+                                    .formatted((prefix.isSet()
+                                                    ? "%d subwords of the prefix and the special tokens"
+                                                    : "tokenizer's %d special tokens")
+                                            .formatted(specials)));
         }
     }
 
@@ -51,7 +54,8 @@ record SubwordTable(WordEncoder encoder, SubwordSettings settings, Lead prefix, 
 
     /** The most words whose columns, and that of the end, fit {@link #columnType}. */
     int mostWords() {
-        return (columnType() == DType.INT16 ? Short.MAX_VALUE : Integer.MAX_VALUE) - (specials().end().isEmpty() ? 0 : 1);
+        return (columnType() == DType.INT16 ? Short.MAX_VALUE : Integer.MAX_VALUE)
+                - (specials().end().isEmpty() ? 0 : 1);
     }
 
     /** Without a setting, what 16-bit columns can describe. */

@@ -1,7 +1,7 @@
 package io.melisma.kinds.sentences;
 
-import io.melisma.text.Lead;
 import io.melisma.text.Docifier;
+import io.melisma.text.Lead;
 import io.melisma.text.SubwordSource;
 import io.melisma.text.SubwordTokenizers;
 import io.melisma.text.WordEncoder;
@@ -32,9 +32,7 @@ final class TableLoader {
         Vocabulary words = tables.words()
                 .map(list -> lists.computeIfAbsent(list, this::read))
                 .orElse(null);
-        SubwordTable subwords = tables.subwords()
-                .map(this::table)
-                .orElse(null);
+        SubwordTable subwords = tables.subwords().map(this::table).orElse(null);
         return new Language(side, subwords, words, settings.docify().isPresent());
     }
 
@@ -49,7 +47,9 @@ final class TableLoader {
                 encoder,
                 table,
                 Lead.prefix(table.section(), encoder.tokenizer()),
-                settings.docify().map(docify -> Lead.separator(docify.section(), encoder.tokenizer())).orElse(Lead.NONE));
+                settings.docify()
+                        .map(docify -> Lead.separator(docify.section(), encoder.tokenizer()))
+                        .orElse(Lead.NONE));
     }
 
     private WordEncoder open(SubwordSettings table) {
