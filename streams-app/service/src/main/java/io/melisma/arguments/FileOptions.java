@@ -89,7 +89,8 @@ public final class FileOptions {
 
     /** Reads every file to its end. A record whose encoding is over {@code largest} bytes is skipped, and named. */
     public Result read(PipelineSettings pipeline, List<Path> paths, int largest, Terminal terminal) {
-        ReadOptions options = options(pipeline.files());
+        ReadOptions given = options(pipeline.files());
+        ReadOptions options = pipeline.hasCorpus() ? given.forCorpus() : given;
         Spool spool = new Spool(pipeline.kind().inputType());
         Map<String, Long> skipped = new TreeMap<>();
         try (Progress progress = Progress.open(terminal, "Reading")) {

@@ -2,6 +2,7 @@ package io.melisma.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import io.melisma.manual.SettingsSchema;
 import io.melisma.testing.Cases;
 import java.io.IOException;
@@ -30,6 +31,22 @@ class InitTest {
         assertThat(init("lyrics", table).err()).contains("-Song's $text", "--column");
 
         assertThat(follow("lyrics", table, "--column=-Song's $text")).contains("lyrics: ok", "[B, 10, 1]");
+    }
+
+    @Test
+    void theNextCommandsAreAllPrintedWithTheFlagsThatWereGiven() throws Exception {
+        Path songs = EXAMPLES.resolve("songs.csv");
+        List<String> commands = new ArrayList<>();
+        for (String line : init("lyrics", songs, "--missing", "pandas").out().lines().toList()) {
+            if (line.startsWith("  ")) {
+                List<String> words = words(line.replaceFirst(" &$", ""));
+                assertThat(words).endsWith("-c", settings().toString());
+                commands.add(String.join(" ", words.subList(1, words.size() - 2)));
+            }
+        }
+
+        assertThat(commands).containsExactly("vocab fit songs %s --missing pandas".formatted(songs), "dev",
+                "produce songs %s --missing pandas --sync".formatted(songs), "consume songs --limit 1");
     }
 
     @Test
