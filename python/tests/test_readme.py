@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from cluster import EXAMPLES, PATIENCE, ROOT, free_ports
+from cluster import EXAMPLES, PATIENCE, ROOT
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 # DemoTest runs the first block.
@@ -51,24 +51,28 @@ def shell(script, folder):
     return said
 
 
-def test_a_table_of_songs_gets_from_init_to_a_model_that_learns(folder):
+def test_a_table_of_songs_gets_from_up_to_a_model_that_learns(folder):
     shutil.copy(EXAMPLES / "songs.csv", folder)
     ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist")
     shutil.copytree(ROOT / "python", folder / "python", ignore=ignored)
     (folder / "train.py").write_text(LOOP)
-    init, *commands = OWN_DATA.splitlines()
-
-    printed = [line.strip() for line in shell(init, folder).splitlines() if line.startswith("  bin/melisma ")]
-    assert [line for line in printed if line in commands] == commands
-
-    kafka, registry = free_ports(2)
-    with (folder / "melisma.yaml").open("a") as settings:
-        settings.write(f'kafka: {{bootstrap.servers: "127.0.0.1:{kafka}"}}\n')
-        settings.write(f'schema_registry: {{url: "http://127.0.0.1:{registry}"}}\nhttp: {{port: 0}}\n')
     # The dependencies are those of this environment.
-    pip = 'pip() { "$PYTHON" -m pip "$@" --quiet --no-deps --no-index --no-build-isolation --target site; }'
-    said = shell("\n".join([*printed, pip, INSTALL, 'PYTHONPATH=site "$PYTHON" train.py']), folder)
+    script = f"""
+        pip() {{ "$PYTHON" -m pip "$@" --quiet --no-deps --no-index --no-build-isolation --target site; }}
+        {OWN_DATA.strip()} >up.log 2>&1 &
+        {INSTALL}
+        until grep -qF 'Ctrl-C stops it.' up.log; do kill -0 $! || {{ cat up.log; exit 1; }}; sleep 0.2; done
+        sed -n '/^from melisma/,/^    print/p' up.log | PYTHONPATH=site "$PYTHON"
+        PYTHONPATH=site "$PYTHON" train.py
+        eval "$(grep '^  bin/melisma produce ' up.log)"
+        bin/melisma consume songs --limit 1
+        kill $!
+        wait $!
+    """
+    said = shell(script, folder)
 
+    assert re.search(r"(?m)^epoch 2: [1-9]\d* batches$", said)
+    assert re.search(r"Corpus: 0 added, 0 replaced, 0 removed, [1-9]\d* unchanged", said)
     assert re.search(r'from songs.csv:\d+ at \d+\n +"[^"]+" -> ', said)
     first, *_, last = map(float, re.findall(r"(?m)^epoch \d+: loss ([\d.]+)$", said))
     assert last < first
