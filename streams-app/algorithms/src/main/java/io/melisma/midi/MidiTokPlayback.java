@@ -61,7 +61,8 @@ public final class MidiTokPlayback {
         for (int start = 0; start < ids.length; start += vocabulary.width()) {
             List<MidiTokWord> step = new ArrayList<>();
             for (int column = 0; column < vocabulary.width(); column++) {
-                MidiTokWord.parse(vocabulary.names(column).get(ids[start + column])).ifPresent(step::add);
+                MidiTokWord.parse(vocabulary.names(column).get(ids[start + column]))
+                        .ifPresent(step::add);
             }
             if (!step.isEmpty() && step.get(0).type().equals("EOS")) {
                 break;

@@ -1,8 +1,5 @@
 package io.melisma.app;
 
-import io.melisma.status.Manifest.TensorType;
-import io.melisma.stages.BatchPipeline;
-import java.time.Duration;
 import io.melisma.client.Cluster;
 import io.melisma.client.Framing;
 import io.melisma.deployment.PipelineSettings;
@@ -10,6 +7,8 @@ import io.melisma.deployment.Settings;
 import io.melisma.ops.Metrics;
 import io.melisma.ops.OpsServer;
 import io.melisma.page.Page;
+import io.melisma.stages.BatchPipeline;
+import io.melisma.status.Manifest.TensorType;
 import io.melisma.streams.PipelineRunner;
 import io.melisma.streams.StreamsProperties;
 import io.melisma.terminal.Terminal;
@@ -82,11 +81,16 @@ public final class Application implements AutoCloseable {
 
     /** Those of a running pipeline's batches. */
     public List<TensorType> tensors(String pipeline) {
-        return runner(pipeline).loaded().orElse(null) instanceof BatchPipeline<?> batches ? batches.tensorTypes() : List.of();
+        return runner(pipeline).loaded().orElse(null) instanceof BatchPipeline<?> batches
+                ? batches.tensorTypes()
+                : List.of();
     }
 
     private PipelineRunner runner(String pipeline) {
-        return runners.stream().filter(runner -> runner.name().equals(pipeline)).findFirst().orElseThrow();
+        return runners.stream()
+                .filter(runner -> runner.name().equals(pipeline))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Done when {@code other} is, or when a pipeline fails. */

@@ -1,6 +1,5 @@
 package io.melisma.app;
 
-import io.melisma.text.SubwordTokenizers;
 import io.melisma.deployment.Settings;
 import io.melisma.djl.DjlDevices;
 import io.melisma.djl.DjlTokenizers;
@@ -12,6 +11,7 @@ import io.melisma.kinds.music.MusicKind;
 import io.melisma.kinds.sentences.SentencesKind;
 import io.melisma.pipeline.Kind;
 import io.melisma.settings.Section;
+import io.melisma.text.SubwordTokenizers;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -28,7 +28,9 @@ public final class Kinds {
     public static Settings readSettings(Path file, Map<String, String> environment) {
         Map<String, Function<Section, Kind<?>>> kinds = new LinkedHashMap<>();
         kinds.put("lyrics", section -> new LyricsKind(section, tokenizers(environment), new Publishers(environment)));
-        kinds.put("sentences", section -> new SentencesKind(section, tokenizers(environment), new Publishers(environment)));
+        kinds.put(
+                "sentences",
+                section -> new SentencesKind(section, tokenizers(environment), new Publishers(environment)));
         kinds.put("music", section -> new MusicKind(section, new DjlDevices()));
         kinds.put("decode", DecodeKind::new);
         return Settings.read(file, environment, kinds);

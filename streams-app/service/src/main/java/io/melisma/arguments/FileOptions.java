@@ -1,8 +1,6 @@
 package io.melisma.arguments;
 
-import io.melisma.stages.FileSettings;
 import io.melisma.client.CountingSink;
-import io.melisma.stages.SplitRule;
 import io.melisma.client.Spool;
 import io.melisma.client.SpooledLoad;
 import io.melisma.deployment.PipelineSettings;
@@ -12,6 +10,8 @@ import io.melisma.files.MissingCells;
 import io.melisma.files.ReadOptions;
 import io.melisma.records.Input;
 import io.melisma.settings.Units;
+import io.melisma.stages.FileSettings;
+import io.melisma.stages.SplitRule;
 import io.melisma.terminal.Progress;
 import io.melisma.terminal.Terminal;
 import java.nio.charset.Charset;
@@ -61,11 +61,13 @@ public final class FileOptions {
     @Option(
             names = "--split",
             paramLabel = "hash|ordered|train|validation",
-            description = "By a hash of the id, with the last records as validation, or all in one split (default: files.split, or hash).")
+            description =
+                    "By a hash of the id, with the last records as validation, or all in one split (default: files.split, or hash).")
     private Optional<SplitRule> split = Optional.empty();
 
     public boolean areDefaults() {
-        return split.orElse(SplitRule.HASH) == SplitRule.HASH && options(FileSettings.DEFAULTS).equals(ReadOptions.DEFAULTS);
+        return split.orElse(SplitRule.HASH) == SplitRule.HASH
+                && options(FileSettings.DEFAULTS).equals(ReadOptions.DEFAULTS);
     }
 
     public ReadOptions options(FileSettings defaults) {
@@ -76,7 +78,8 @@ public final class FileOptions {
             throw new UsageFailure("--encoding '%s' is unknown. Give a name such as UTF-8, windows-1251 or Shift_JIS."
                     .formatted(encodingName.orElseThrow()));
         }
-        return new ReadOptions(column, idColumn, target, documentLines.orElse(defaults.documentLines()), missing, encoding);
+        return new ReadOptions(
+                column, idColumn, target, documentLines.orElse(defaults.documentLines()), missing, encoding);
     }
 
     /** Closing the load's spool is the caller's job. */

@@ -1,16 +1,10 @@
 package io.melisma.cli;
 
-import io.melisma.app.LocalCluster;
 import io.melisma.app.Application;
 import io.melisma.app.DevFolder;
-import io.melisma.deployment.Connection;
+import io.melisma.app.LocalCluster;
 import io.melisma.deployment.Settings;
-import io.melisma.embedded.EmbeddedBroker;
-import io.melisma.embedded.EmbeddedRegistry;
-import io.melisma.settings.Section;
 import io.melisma.terminal.Terminal;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,39 +1,14 @@
 package io.melisma.cli;
 
-import io.melisma.init.Addresses;
-import io.melisma.stages.FileSettings;
-import io.melisma.arguments.FileOptions;
 import io.melisma.error.Failure;
-import io.melisma.error.UsageFailure;
-import io.melisma.files.ReadOptions;
-import io.melisma.init.DataKind;
-import io.melisma.init.InputSummary;
-import io.melisma.init.SettingsTemplate;
-import io.melisma.init.TuneCheck;
-import io.melisma.terminal.Progress;
-import io.melisma.terminal.Shell;
+import io.melisma.init.Addresses;
 import io.melisma.terminal.Terminal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 @Command(name = "init", description = "Write a settings file for your own files, and print the next commands.")
 final class InitCommand extends OwnDataCommand implements Callable<Integer> {

@@ -1,6 +1,5 @@
 package io.melisma.cli;
 
-import java.util.concurrent.CompletableFuture;
 import io.melisma.app.Kinds;
 import io.melisma.arguments.FileOptions;
 import io.melisma.error.UsageFailure;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -84,12 +84,12 @@ abstract class OwnDataCommand {
         if (tokenizer.filter(String::isBlank).isPresent()) {
             throw new UsageFailure("--tokenizer is empty. Name a model, a tokenizer.json or its folder.");
         }
-        for (Path path :
-                Stream.concat(paths.stream(), files.options(FileSettings.DEFAULTS).target().stream()).toList()) {
+        for (Path path : Stream.concat(paths.stream(), files.options(FileSettings.DEFAULTS).target().stream())
+                .toList()) {
             if (path.toString().equals("-")
                     || (Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path))) {
-                throw new UsageFailure("%s can be read only once, and is needed several times. Save it to a file."
-                        .formatted(path));
+                throw new UsageFailure(
+                        "%s can be read only once, and is needed several times. Save it to a file.".formatted(path));
             }
         }
     }
@@ -183,7 +183,7 @@ abstract class OwnDataCommand {
 
     private InputSummary summary(ReadOptions options, Terminal terminal) {
         try (Progress progress = Progress.open(terminal, "Looking")) {
-            return kind.summarize(paths, options, progress::step);
+            return kind.summarize(paths, options.forCorpus(), progress::step);
         }
     }
 

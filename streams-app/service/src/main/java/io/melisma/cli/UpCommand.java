@@ -57,8 +57,11 @@ final class UpCommand extends OwnDataCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         checkUsage();
         Duration timeout = timeoutOption.duration();
-        CompletableFuture<Void> stop = main.terminal().stopRequests().get()
-                .thenRun(() -> main.terminal().notice("Stopping, and keeping what is done. Ctrl-C again ends it at once."));
+        CompletableFuture<Void> stop = main.terminal()
+                .stopRequests()
+                .get()
+                .thenRun(() ->
+                        main.terminal().notice("Stopping, and keeping what is done. Ctrl-C again ends it at once."));
         Terminal terminal = main.terminal().until(stop);
         try {
             if (Files.exists(main.file(), LinkOption.NOFOLLOW_LINKS)) {
@@ -72,7 +75,8 @@ final class UpCommand extends OwnDataCommand implements Callable<Integer> {
             if (!failure.kind().equals(Terminal.INTERRUPTED)) {
                 throw failure;
             }
-            terminal.notice("Stopped before %s was ready. The same command goes on from here.".formatted(pipelineName()));
+            terminal.notice(
+                    "Stopped before %s was ready. The same command goes on from here.".formatted(pipelineName()));
             return ExitCode.SOFTWARE;
         }
     }
@@ -116,7 +120,8 @@ final class UpCommand extends OwnDataCommand implements Callable<Integer> {
         boolean same;
         try {
             same = section.string(key).equals(Optional.of(given))
-                    || (section.has(key) && Files.isSameFile(file, section.path(key).orElseThrow()));
+                    || (section.has(key)
+                            && Files.isSameFile(file, section.path(key).orElseThrow()));
         } catch (IOException e) {
             same = false;
         }
@@ -137,31 +142,40 @@ final class UpCommand extends OwnDataCommand implements Callable<Integer> {
                 Cluster cluster = Cluster.connect(local.connection())) {
             terminal.checkStop();
             Topics topics = Topics.ensure(cluster, pipeline);
-            try (FileOptions.Result read = files.read(pipeline, paths, InputSender.largestValue(topics), terminal)) {
-                if (!pipeline.kind().missingFiles().isEmpty()) {
-                    Fitting<?> fitting = new Fitting<>(pipeline.kind(), terminal);
-                    fitting.count(read);
-                    fitting.finish(fitting.missing(), paths.toString());
+            try (Application application = startLoaded(local, topics, stop, timeout, terminal)) {
+                explain(topics, application, terminal);
+                application.runUntil(stop);
+            }
+        }
+    }
+
+    /** The files are read once, for both the vocabulary and the corpus. */
+    private Application startLoaded(
+            LocalCluster local, Topics topics, CompletableFuture<Void> stop, Duration timeout, Terminal terminal)
+            throws IOException {
+        PipelineSettings pipeline = topics.pipeline();
+        try (FileOptions.Result read = files.read(pipeline, paths, InputSender.largestValue(topics), terminal)) {
+            if (!pipeline.kind().missingFiles().isEmpty()) {
+                Fitting<?> fitting = new Fitting<>(pipeline.kind(), terminal);
+                fitting.count(read);
+                fitting.finish(fitting.missing(), paths.toString());
+            }
+            if (reset) {
+                new Reset(topics).run(PipelineTopology.changelogs(pipeline));
+            }
+            terminal.checkStop();
+            Application application = local.startPipelines();
+            try {
+                Terminal watching = terminal.until(application.ending(stop));
+                watching.await(() -> application.isRunning(pipeline.name()));
+                load(topics, read, timeout, watching);
+                return application;
+            } catch (IOException | RuntimeException e) {
+                try (application) {
+                    // A pipeline's own failure is the cause of whatever came of it.
+                    application.runUntil(CompletableFuture.completedFuture(null));
                 }
-                if (reset) {
-                    new Reset(topics).run(PipelineTopology.changelogs(pipeline));
-                }
-                terminal.checkStop();
-                try (Application application = local.startPipelines()) {
-                    try {
-                        Terminal watching = terminal.until(application.ending(stop));
-                        watching.await(() -> application.isRunning(pipeline.name()));
-                        load(topics, read, timeout, watching);
-                    } catch (Failure failure) {
-                        // A pipeline's own failure is the cause of whatever came of it.
-                        application.runUntil(CompletableFuture.completedFuture(null));
-                        throw failure;
-                    }
-                    // Its temporary file is as large as the data.
-                    read.close();
-                    explain(topics, application, terminal);
-                    application.runUntil(stop);
-                }
+                throw e;
             }
         }
     }
@@ -190,7 +204,8 @@ final class UpCommand extends OwnDataCommand implements Callable<Integer> {
         long train = examples(corpus, Split.TRAIN);
         long validation = examples(corpus, Split.VALIDATION);
         if (train + validation == 0) {
-            throw new Failure("no_records", "The corpus is empty, since no record of %s gave an example.".formatted(paths));
+            throw new Failure(
+                    "no_records", "The corpus is empty, since no record of %s gave an example.".formatted(paths));
         }
         terminal.result("\n%s is ready, with %s and %s. Read it while this command runs:\n"
                 .formatted(

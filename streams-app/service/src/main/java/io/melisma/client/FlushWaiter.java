@@ -1,6 +1,5 @@
 package io.melisma.client;
 
-import java.util.function.LongConsumer;
 import io.melisma.deployment.Topic;
 import io.melisma.error.Failure;
 import io.melisma.status.FlushAnswer;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 
@@ -64,7 +64,9 @@ public final class FlushWaiter implements AutoCloseable {
             if (waiting.isEmpty()) {
                 return answers;
             }
-            progress.accept(IntStream.range(0, topics.partitionCount(Topic.INPUT)).mapToLong(number -> offset(committed, number)).sum());
+            progress.accept(IntStream.range(0, topics.partitionCount(Topic.INPUT))
+                    .mapToLong(number -> offset(committed, number))
+                    .sum());
             long now = System.nanoTime();
             if (now - lastLook > Math.min(LOOK_EVERY.toNanos(), timeout.toNanos())) {
                 lastLook = now;

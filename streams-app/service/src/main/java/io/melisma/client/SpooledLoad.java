@@ -1,11 +1,11 @@
 package io.melisma.client;
 
-import io.melisma.stages.SplitRule;
 import io.melisma.pipeline.Fingerprint;
 import io.melisma.random.Draws;
 import io.melisma.records.Input;
 import io.melisma.records.Split;
 import io.melisma.stages.CommonSettings;
+import io.melisma.stages.SplitRule;
 import java.math.BigDecimal;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;

@@ -1,6 +1,5 @@
 package io.melisma.deployment;
 
-import io.melisma.stages.FileSettings;
 import io.melisma.error.UsageFailure;
 import io.melisma.pipeline.AnnotationKind;
 import io.melisma.pipeline.BatchKind;
@@ -12,6 +11,7 @@ import io.melisma.settings.Units;
 import io.melisma.stages.AnnotationPipeline;
 import io.melisma.stages.BatchPipeline;
 import io.melisma.stages.CommonSettings;
+import io.melisma.stages.FileSettings;
 import io.melisma.stages.Pipeline;
 import io.melisma.status.FeedRequest;
 import java.nio.file.Path;
@@ -74,7 +74,8 @@ public record PipelineSettings(
                 TopicSettings.read(
                         section.section("topics"),
                         group,
-                        Topic.of(kind), common.corpus().isPresent()),
+                        Topic.of(kind),
+                        common.corpus().isPresent()),
                 values -> {
                     Map<String, String> own = new TreeMap<>(values);
                     own.remove("seed");

@@ -51,7 +51,8 @@ public enum DataKind {
                 ? failure
                 : new Failure(
                         failure.kind(),
-                        "%s It looks like input for the kind %s.".formatted(failure.getMessage(), String.join(" or ", others)));
+                        "%s It looks like input for the kind %s."
+                                .formatted(failure.getMessage(), String.join(" or ", others)));
     }
 
     @Override

@@ -28,8 +28,8 @@ public final class InputSummary {
     static final ValidationShare SHARE = new ValidationShare(new BigDecimal("0.2"));
 
     private static final int SAMPLE = 50;
-private static final long PARTITION_SIZE = 100_000_000;
-private static final int MOST_PARTITIONS = 32;
+    private static final long PARTITION_SIZE = 100_000_000;
+    private static final int MOST_PARTITIONS = 32;
     /** So many ids divide into splits of about the right sizes. */
     private static final int ENOUGH_IDS = 50;
 
@@ -42,7 +42,7 @@ private static final int MOST_PARTITIONS = 32;
     private final Map<String, Long> skipped = new TreeMap<>();
     private final List<String> notices = new ArrayList<>();
     private long records;
-private long size;
+    private long size;
     private long midiFiles;
     private boolean ownSplits;
     private boolean parallel;
@@ -76,7 +76,7 @@ private long size;
     private void add(Input input) {
         step.run();
         records++;
-size += input.size();
+        size += input.size();
         if (sample.size() < SAMPLE) {
             sample.add(input);
         }
@@ -108,8 +108,9 @@ size += input.size();
     /** Present if the files look as if they were meant otherwise. */
     public Optional<String> advice() {
         return records == 1 && sample.get(0) instanceof LyricsInput song
-                ? Optional.of("%s is the only song. For many, give a table or a folder; for a sentence a line, use the kind `sentences`."
-                        .formatted(song.tags().source()))
+                ? Optional.of(
+                        "%s is the only song. For many, give a table or a folder; for a sentence a line, use the kind `sentences`."
+                                .formatted(song.tags().source()))
                 : Optional.empty();
     }
 
@@ -146,15 +147,15 @@ size += input.size();
     }
 
     /** A batch has rows from one partition alone, so a corpus gets more only once each would be a fair sample of it. */
-static int partitions(long size) {
-return (int) Math.max(1, Math.min(MOST_PARTITIONS, size / PARTITION_SIZE));
-}
+    static int partitions(long size) {
+        return (int) Math.max(1, Math.min(MOST_PARTITIONS, size / PARTITION_SIZE));
+    }
 
-int partitions() {
-return partitions(size);
-}
+    int partitions() {
+        return partitions(size);
+    }
 
-boolean isParallel() {
+    boolean isParallel() {
         return parallel;
     }
 

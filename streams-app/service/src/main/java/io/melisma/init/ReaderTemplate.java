@@ -27,14 +27,16 @@ public final class ReaderTemplate {
                         TextNode.valueOf(settings.toAbsolutePath().normalize().toString()),
                         pipeline,
                         tensors.stream()
-                                .map(tensor ->
-                                        "        # batch[\"%s\"]: %s %s\n".formatted(tensor.name(), tensor.dtype(), tensor.shape()))
+                                .map(tensor -> "        # batch[\"%s\"]: %s %s\n"
+                                        .formatted(tensor.name(), tensor.dtype(), tensor.shape()))
                                 .collect(Collectors.joining()));
     }
 
     /** The shell command that installs the client of this installation. */
     public static String install() {
-        Path client = Path.of(System.getProperty("melisma.root", ""), "python").toAbsolutePath().normalize();
+        Path client = Path.of(System.getProperty("melisma.root", ""), "python")
+                .toAbsolutePath()
+                .normalize();
         return Shell.join(List.of("pip", "install", (Files.isDirectory(client) ? client : "./python") + "[torch]"));
     }
 }

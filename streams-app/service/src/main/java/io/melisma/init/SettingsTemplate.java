@@ -1,18 +1,18 @@
 package io.melisma.init;
 
-import java.util.Optional;
-import java.util.Locale;
-import java.util.ArrayList;
-import io.melisma.stages.FileSettings;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.melisma.records.LyricsInput;
+import io.melisma.stages.FileSettings;
 import io.melisma.text.KerasRules;
 import io.melisma.text.KerasSplitter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The text of a first settings file. It downloads only a tokenizer that the user named, and it names no file that exists as one to fit. */
@@ -26,11 +26,12 @@ public final class SettingsTemplate {
     private final Path folder;
     private final String name;
     private final boolean amongData;
-private final InputSummary summary;
+    private final InputSummary summary;
     private final FileSettings files;
     private final Addresses addresses;
 
-    public SettingsTemplate(Path file, String name, List<Path> data, InputSummary summary, FileSettings files, Addresses addresses) {
+    public SettingsTemplate(
+            Path file, String name, List<Path> data, InputSummary summary, FileSettings files, Addresses addresses) {
         this.summary = summary;
         this.files = files;
         this.addresses = addresses;
@@ -84,12 +85,13 @@ private final InputSummary summary;
                         + (summary.isParallel() ? "target:\n  " + words.formatted(fitted("target-words", "txt")) : "")
                         + "# " + subwords.formatted("FacebookAI/xlm-roberta-base")
                         + " # a name is downloaded from Hugging Face; a path is not\n");
-        return file("kind: sentences\n" + ids + (summary.isLabelled()
-                                ? """
+        return file("kind: sentences\n" + ids
+                + (summary.isLabelled()
+                        ? """
                         labels: %s # lemma rules, tags and relations; written by `vocab fit`
                         forms: true # each row's words as text, which a prediction needs
                         """.formatted(fitted("labels", "json"))
-                                : "# docify: {doc_length: 200, max_context: 1} # joins neighbouring sentences into one row\n"));
+                        : "# docify: {doc_length: 200, max_context: 1} # joins neighbouring sentences into one row\n"));
     }
 
     public String midi() {
@@ -125,7 +127,8 @@ private final InputSummary summary;
     }
 
     private String file(String pipeline) {
-        return schemaComment() + """
+        return schemaComment()
+                + """
                 # `melisma check` tests this file, and docs/settings.md has every key.
                 pipelines:
                   %s:
@@ -134,7 +137,12 @@ private final InputSummary summary;
                     topics: {partitions: %d} # for this much data; as many threads or copies can share the work
 
                 # The addresses at which `up` and `dev` listen. For your own cluster, change them and use `run`.
-                %s""".formatted(scalar(name), (pipeline + files()).indent(4), InputSummary.SHARE.share(), summary.partitions(), addresses.asYaml());
+                %s""".formatted(
+                                scalar(name),
+                                (pipeline + files()).indent(4),
+                                InputSummary.SHARE.share(),
+                                summary.partitions(),
+                                addresses.asYaml());
     }
 
     private String files() {
@@ -147,7 +155,8 @@ private final InputSummary summary;
         }
         return keys.isEmpty()
                 ? ""
-                : "files: {%s} # chosen because the files hold few songs, documents or tunes\n".formatted(String.join(", ", keys));
+                : "files: {%s} # chosen because the files hold few songs, documents or tunes\n"
+                        .formatted(String.join(", ", keys));
     }
 
     /** Editors end the path at a space, which a URI escapes. */

@@ -51,7 +51,8 @@ public final class Fitting<I extends Input> {
 
     public void count(FileOptions.Result read) {
         skipped.putAll(read.skipped());
-        try (Progress progress = Progress.of(terminal, "Fitting", read.load().spool().records())) {
+        try (Progress progress =
+                Progress.of(terminal, "Fitting", read.load().spool().records())) {
             read.load().forEach((input, split) -> {
                 add(input, split, new Fit.Place("", counted));
                 progress.step();
@@ -89,7 +90,9 @@ public final class Fitting<I extends Input> {
         fit.summary(wanted).forEach(terminal::result);
         for (Path file : fit.files()) {
             terminal.result(
-                    wanted.contains(file) ? "Wrote " + file + "." : "Kept " + file + "; `vocab fit --force` would replace it.");
+                    wanted.contains(file)
+                            ? "Wrote " + file + "."
+                            : "Kept " + file + "; `vocab fit --force` would replace it.");
         }
     }
 

@@ -1,6 +1,5 @@
 package io.melisma.loading;
 
-import io.melisma.terminal.Progress;
 import io.melisma.client.ErrorRecord;
 import io.melisma.client.FlushWaiter;
 import io.melisma.client.InputSender;
@@ -11,6 +10,7 @@ import io.melisma.client.Topics;
 import io.melisma.deployment.Topic;
 import io.melisma.error.Rejection;
 import io.melisma.status.FlushAnswer;
+import io.melisma.terminal.Progress;
 import io.melisma.terminal.Terminal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -74,7 +74,8 @@ public record LoadWait(Topics topics, ResumableSender sender, Duration timeout, 
                     flush,
                     timeout,
                     terminal::notice,
-                    committed -> progress.stepTo((long) (records * Math.min(1, Math.max(0, committed - start) / offsets))));
+                    committed ->
+                            progress.stepTo((long) (records * Math.min(1, Math.max(0, committed - start) / offsets))));
             progress.stepTo(records);
             return answers;
         }

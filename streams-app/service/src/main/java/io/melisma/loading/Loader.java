@@ -1,6 +1,5 @@
 package io.melisma.loading;
 
-import io.melisma.terminal.Progress;
 import io.melisma.arguments.FileOptions;
 import io.melisma.client.ResumableSender;
 import io.melisma.client.SentLoads;
@@ -11,6 +10,7 @@ import io.melisma.error.Failure;
 import io.melisma.error.UsageFailure;
 import io.melisma.records.Split;
 import io.melisma.records.Tags;
+import io.melisma.terminal.Progress;
 import io.melisma.terminal.Terminal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,7 +27,7 @@ public final class Loader {
     private final Upload upload;
     private final String id;
 
-    /** @param alone whether the pipeline read this load in one go, with nothing else between its records */
+    /** A load is {@code alone} if the pipeline read this load in one go, with nothing else between its records. */
     public record Outcome(long rejected, boolean alone) {}
 
     /** Says what was read, and fails if it cannot be sent. For the options, see {@link Upload}. */
@@ -42,7 +42,8 @@ public final class Loader {
         this.topics = topics;
         this.terminal = terminal;
         Map<Split, Long> counts = new EnumMap<>(Split.class);
-        try (Progress progress = Progress.of(terminal, "Splitting", read.load().spool().records())) {
+        try (Progress progress =
+                Progress.of(terminal, "Splitting", read.load().spool().records())) {
             read.load().forEach((input, split) -> {
                 if (sync && dataset.isEmpty()) {
                     requireDefaultDataset(input.tags());
@@ -52,8 +53,9 @@ public final class Loader {
             });
         }
         describe(read, counts, paths, topics.pipeline(), terminal);
-        long total = counts.getOrDefault(Split.TRAIN, 0L) * epochs.map(Epochs::count).orElse(1L)
-                + counts.getOrDefault(Split.VALIDATION, 0L);
+        long total =
+                counts.getOrDefault(Split.TRAIN, 0L) * epochs.map(Epochs::count).orElse(1L)
+                        + counts.getOrDefault(Split.VALIDATION, 0L);
         this.upload = new Upload(read.load(), epochs, dataset, sync, total, terminal);
         this.id = upload.id();
     }
@@ -63,7 +65,7 @@ public final class Loader {
         return id;
     }
 
-    /** @param wait how long the pipeline may go without progress; empty not to wait, and so to learn of no rejection */
+    /** With {@code wait}, the time that the pipeline may go without progress, it waits and so learns of rejections. */
     public Outcome load(Optional<Duration> wait) {
         PipelineSettings pipeline = topics.pipeline();
         boolean once = pipeline.makesBatches() && !pipeline.hasCorpus();
@@ -76,11 +78,13 @@ public final class Loader {
         try (ResumableSender sender = new ResumableSender(topics, id)) {
             long rejected = 0;
             if (wait.isPresent()) {
-                rejected = new LoadWait(topics, sender, wait.get(), terminal).around(() -> send(sender), upload.records());
+                rejected =
+                        new LoadWait(topics, sender, wait.get(), terminal).around(() -> send(sender), upload.records());
             } else {
                 send(sender);
             }
-            outcome = new Outcome(rejected, !sender.isResumed() && !sender.offsets().isInterleaved());
+            outcome = new Outcome(
+                    rejected, !sender.isResumed() && !sender.offsets().isInterleaved());
         }
         if (once) {
             new SentLoads(topics).add(id);
@@ -98,7 +102,12 @@ public final class Loader {
         }
     }
 
-    private static void describe(FileOptions.Result read, Map<Split, Long> counts, List<Path> paths, PipelineSettings pipeline, Terminal terminal) {
+    private static void describe(
+            FileOptions.Result read,
+            Map<Split, Long> counts,
+            List<Path> paths,
+            PipelineSettings pipeline,
+            Terminal terminal) {
         String shares = String.format(
                 Locale.ROOT,
                 ": %,d train, %,d validation",
@@ -127,11 +136,8 @@ public final class Loader {
     /** Returns the id of the flush that ends the load, if one was sent. */
     private Optional<String> send(ResumableSender sender) {
         Optional<String> flush = upload.send(sender);
-        terminal
-                .result("Sent %s to %s."
-                        .formatted(
-                                Terminal.count(upload.records() - sender.passedOver(), "record"),
-                                topics.name(Topic.INPUT)));
+        terminal.result("Sent %s to %s."
+                .formatted(Terminal.count(upload.records() - sender.passedOver(), "record"), topics.name(Topic.INPUT)));
         return flush;
     }
 }

@@ -1,14 +1,14 @@
 package io.melisma.terminal;
 
-import java.util.concurrent.locks.LockSupport;
-import java.time.Duration;
 import io.melisma.error.Failure;
-import java.util.function.BooleanSupplier;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -32,13 +32,20 @@ public record Terminal(
     /** The kind of failure with which work ends that was told to stop. */
     public static final String INTERRUPTED = "interrupted";
 
-    public Terminal(InputStream in, PrintStream out, PrintStream err, Map<String, String> environment, boolean interactive, Supplier<CompletableFuture<Void>> stopRequests) {
+    public Terminal(
+            InputStream in,
+            PrintStream out,
+            PrintStream err,
+            Map<String, String> environment,
+            boolean interactive,
+            Supplier<CompletableFuture<Void>> stopRequests) {
         this(in, out, err, environment, interactive, stopRequests, () -> false);
     }
 
     /** For the steps of a command that takes stop requests itself. They end when {@code end} is done, in any way. */
     public Terminal until(CompletableFuture<?> end) {
-        return new Terminal(in, out, err, environment, interactive, () -> end.handle((result, failure) -> null), end::isDone);
+        return new Terminal(
+                in, out, err, environment, interactive, () -> end.handle((result, failure) -> null), end::isDone);
     }
 
     /** Returns once the condition holds, unless the work is stopped first. */

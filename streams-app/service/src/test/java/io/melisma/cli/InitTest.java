@@ -2,7 +2,6 @@ package io.melisma.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
 import io.melisma.manual.SettingsSchema;
 import io.melisma.testing.Cases;
 import java.io.IOException;
@@ -10,6 +9,7 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -37,7 +37,8 @@ class InitTest {
     void theNextCommandsAreAllPrintedWithTheFlagsThatWereGiven() throws Exception {
         Path songs = EXAMPLES.resolve("songs.csv");
         List<String> commands = new ArrayList<>();
-        for (String line : init("lyrics", songs, "--missing", "pandas").out().lines().toList()) {
+        for (String line :
+                init("lyrics", songs, "--missing", "pandas").out().lines().toList()) {
             if (line.startsWith("  ")) {
                 List<String> words = words(line.replaceFirst(" &$", ""));
                 assertThat(words).endsWith("-c", settings().toString());
@@ -45,8 +46,12 @@ class InitTest {
             }
         }
 
-        assertThat(commands).containsExactly("vocab fit songs %s --missing pandas".formatted(songs), "dev",
-                "produce songs %s --missing pandas --sync".formatted(songs), "consume songs --limit 1");
+        assertThat(commands)
+                .containsExactly(
+                        "vocab fit songs %s --missing pandas".formatted(songs),
+                        "dev",
+                        "produce songs %s --missing pandas --sync".formatted(songs),
+                        "consume songs --limit 1");
     }
 
     @Test
@@ -187,7 +192,7 @@ class InitTest {
         assertThat(check.exit()).as(check.err()).isZero();
         String text = Files.readString(settings());
         assertThat(SettingsSchema.faults(text)).isEmpty();
-assertThat(text).contains("corpus: true", "partitions: 1}");
+        assertThat(text).contains("corpus: true", "partitions: 1}");
         assertThat(Path.of(URI.create(text.lines().findFirst().orElseThrow().replaceFirst(".*\\$schema=", ""))))
                 .hasSameTextualContentAs(Cases.ROOT.resolve("docs/settings.schema.json"));
         String everything = text.replaceAll("(?m)^( *)# (?!yaml-)(\\w+: )", "$1$2");

@@ -138,7 +138,8 @@ class UpTest {
 
     /** Presses Ctrl-C as soon as the command has said {@code sign}, and returns all that it said. */
     private String up(String sign, int exit, Object... args) {
-        CompletableFuture<Void> stop = sign.isEmpty() ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
+        CompletableFuture<Void> stop =
+                sign.isEmpty() ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
         ByteArrayOutputStream said = new ByteArrayOutputStream() {
             @Override
             public void flush() {
@@ -148,8 +149,11 @@ class UpTest {
             }
         };
         PrintStream screen = new PrintStream(said, true, UTF_8);
-        Terminal terminal = new Terminal(InputStream.nullInputStream(), screen, screen, Map.of(), interactive, () -> stop);
-        assertThat(Main.execute(terminal, words("up", args))).as(() -> said.toString(UTF_8)).isEqualTo(exit);
+        Terminal terminal =
+                new Terminal(InputStream.nullInputStream(), screen, screen, Map.of(), interactive, () -> stop);
+        assertThat(Main.execute(terminal, words("up", args)))
+                .as(() -> said.toString(UTF_8))
+                .isEqualTo(exit);
         assertThat(said.toString(UTF_8)).doesNotContain("\tat ");
         return said.toString(UTF_8);
     }

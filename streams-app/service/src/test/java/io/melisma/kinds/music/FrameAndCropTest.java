@@ -108,7 +108,8 @@ class FrameAndCropTest {
     @CsvSource({"remi, Bar_", "cp, Metrical Bar", "nb, SNN |NNN_|Empty_Bar"})
     void windowsOfAMidiFileStartOnBarsAndLeaveNothingOut(String scheme, String bar) throws IOException {
         Path vocabulary = folder.resolve("vocabulary.json");
-        TuneInput jig = TuneInput.ofMidi("jig", Files.readAllBytes(Cases.ROOT.resolve("examples/midi/jig.mid")), Tags.NONE);
+        TuneInput jig =
+                TuneInput.ofMidi("jig", Files.readAllBytes(Cases.ROOT.resolve("examples/midi/jig.mid")), Tags.NONE);
         Tunes.fit(folder, vocabulary, "encoding: " + scheme + 8, jig);
         LoadedBatchKind<TuneInput> whole = Tunes.load(folder, vocabulary, "input_length: 99999\ntranspose: false");
         String all = rows(whole, new KindDriver<>(whole).accept(jig).batch()).get(0);
@@ -116,9 +117,12 @@ class FrameAndCropTest {
                 Tunes.load(folder, vocabulary, "frame: true\ncrop: bar\ninput_length: 99\ntranspose: false");
 
         List<String> validation = rows(
-                pipeline, new KindDriver<>(pipeline).accept(jig.withTags(VALIDATION)).batch());
+                pipeline,
+                new KindDriver<>(pipeline).accept(jig.withTags(VALIDATION)).batch());
         assertThat(String.join(scheme.equals("remi") ? " " : " | ", validation)).isEqualTo(all);
-        assertThat(validation.subList(1, validation.size())).isNotEmpty().allMatch(row -> row.matches("(" + bar + ").*"));
+        assertThat(validation.subList(1, validation.size()))
+                .isNotEmpty()
+                .allMatch(row -> row.matches("(" + bar + ").*"));
 
         KindDriver<TuneInput> driver = new KindDriver<>(pipeline).accept(jig);
         Batch training = driver.batch();
@@ -135,7 +139,8 @@ class FrameAndCropTest {
     @Test
     void whatFollowsTheEndIsNotPlayed() {
         LoadedBatchKind<TuneInput> pipeline = Tunes.load(folder, midiTok("remi-default"), "frame: true");
-        int[] ids = tune(pipeline, "BOS_None Bar_None Pitch_60 EOS_None Pitch_61").tokens();
+        int[] ids =
+                tune(pipeline, "BOS_None Bar_None Pitch_60 EOS_None Pitch_61").tokens();
         assertThat(Player.of(pipeline).orElseThrow().play(ids).notes())
                 .extracting(note -> note.key())
                 .containsExactly(60);

@@ -14,7 +14,6 @@ import io.melisma.records.TuneInput;
 import io.melisma.testing.Cases;
 import io.melisma.testing.KindDriver;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -61,7 +60,8 @@ class MidiTokRowsTest {
 
     @Test
     void trainedIdsAreExpandedAndThenTransposed() throws IOException {
-        LoadedBatchKind<TuneInput> pipeline = Tunes.load(folder, Tunes.trained(folder, "BPE", "bar"), ALL.formatted(""));
+        LoadedBatchKind<TuneInput> pipeline =
+                Tunes.load(folder, Tunes.trained(folder, "BPE", "bar"), ALL.formatted(""));
         assertThat(rows(pipeline, track(true, false, 8, 3, 7, 2)))
                 .containsExactlyInAnyOrder(
                         "+0 5 [2, 3, 3, 2, 1, 0]", "+1 5 [2, 4, 4, 2, 1, 0]", "+2 5 [2, 5, 5, 2, 1, 0]");
@@ -86,7 +86,8 @@ class MidiTokRowsTest {
 
     @Test
     void trainedIdsArePlayedAndUnknownOnesRefused() throws IOException {
-        LoadedBatchKind<TuneInput> pipeline = Tunes.load(folder, Tunes.trained(folder, "BPE", "bar"), "encode_ids: true");
+        LoadedBatchKind<TuneInput> pipeline =
+                Tunes.load(folder, Tunes.trained(folder, "BPE", "bar"), "encode_ids: true");
         assertThat(Player.of(pipeline).orElseThrow().play(new int[] {8, 9}).notes())
                 .extracting(note -> note.key())
                 .containsExactly(60, 61, 61);
@@ -104,7 +105,8 @@ class MidiTokRowsTest {
     @Test
     void whatAVocabularyCannotReadIsRejectedWithTheWayOut() throws IOException {
         LoadedBatchKind<TuneInput> untrained = Tunes.load(folder, REMI, "");
-        LoadedBatchKind<TuneInput> byBeat = Tunes.load(folder, Tunes.trained(folder, "BPE", "beat"), "encode_ids: true");
+        LoadedBatchKind<TuneInput> byBeat =
+                Tunes.load(folder, Tunes.trained(folder, "BPE", "beat"), "encode_ids: true");
         assertRejected(untrained, TuneInput.ofMidi("a", new byte[4], Tags.NONE), "tokenize_dataset()");
         assertRejected(untrained, track(true, false, 4), "saved after training");
         assertRejected(byBeat, track(true, false, 8, 10), "step 1 has the trained id 10");

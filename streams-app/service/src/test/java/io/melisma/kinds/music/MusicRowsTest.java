@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.melisma.djl.DjlDevices;
-import io.melisma.input.Effort;
 import io.melisma.pipeline.Batch;
 import io.melisma.pipeline.Example;
 import io.melisma.pipeline.Kind;
@@ -67,8 +66,7 @@ class MusicRowsTest {
                     new Origin("tune", null, 0, 0),
                     split,
                     pipeline.stages().tokenize().get().encode(Tunes.tune("tune", tune), driver));
-            Piece piece = ((TuneSampler) pipeline.stages().sample())
-                    .cut(example, 0, at -> hops.nextInt(), driver);
+            Piece piece = ((TuneSampler) pipeline.stages().sample()).cut(example, 0, at -> hops.nextInt(), driver);
             batch = driver.collate(List.of(piece));
         }
 

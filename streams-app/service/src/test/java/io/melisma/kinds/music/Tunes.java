@@ -1,20 +1,20 @@
 package io.melisma.kinds.music;
 
-import io.melisma.records.Split;
-import io.melisma.pipeline.Fit;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.melisma.djl.DjlDevices;
 import io.melisma.music.Devices;
+import io.melisma.pipeline.Fit;
 import io.melisma.pipeline.Kind;
 import io.melisma.pipeline.LoadedBatchKind;
 import io.melisma.pipeline.TensorForm;
+import io.melisma.records.Split;
 import io.melisma.records.Tags;
 import io.melisma.records.TuneInput;
 import io.melisma.testing.Cases;
 import io.melisma.testing.TestSettings;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
@@ -58,7 +58,8 @@ final class Tunes {
     }
 
     static void fit(Path folder, Path vocabulary, String settings, TuneInput midi) throws IOException {
-        Fit<TuneInput> fit = kind(folder, vocabulary, settings, new DjlDevices()).fit();
+        Fit<TuneInput> fit =
+                kind(folder, vocabulary, settings, new DjlDevices()).fit();
         fit.add(midi, Split.TRAIN, new Fit.Place(midi.id(), 0));
         try (OutputStream out = Files.newOutputStream(vocabulary)) {
             fit.write(vocabulary, out);

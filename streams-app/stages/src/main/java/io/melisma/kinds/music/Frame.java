@@ -16,7 +16,8 @@ record Frame(PackedInts start, PackedInts end) {
     static Frame of(MusicVocabulary vocabulary) {
         return vocabulary.format() instanceof MidiTokFormat
                 ? new Frame(inEveryColumn(vocabulary, "BOS_None"), inEveryColumn(vocabulary, "EOS_None"))
-                : new Frame(inFirstColumn(vocabulary, vocabulary.startId()), inFirstColumn(vocabulary, vocabulary.endId()));
+                : new Frame(
+                        inFirstColumn(vocabulary, vocabulary.startId()), inFirstColumn(vocabulary, vocabulary.endId()));
     }
 
     private static PackedInts inEveryColumn(MusicVocabulary vocabulary, String name) {

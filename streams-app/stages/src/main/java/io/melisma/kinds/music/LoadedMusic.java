@@ -75,7 +75,8 @@ final class LoadedMusic implements LoadedBatchKind<TuneInput> {
         this.transposition = new Transposition(vocabulary, columnShift, settings.augmentation());
         this.windows = new Windows(settings.inputLength() + 1);
         this.frame = settings.frame() ? Frame.of(vocabulary) : Frame.NONE;
-        this.cropper = new Cropper(windows, settings.crop() == Crop.BAR ? Optional.of(new BarLines(vocabulary)) : Optional.empty());
+        this.cropper = new Cropper(
+                windows, settings.crop() == Crop.BAR ? Optional.of(new BarLines(vocabulary)) : Optional.empty());
         this.rowIds = settings.encodeIds() ? RowIds.trained(vocabulary) : RowIds.base(vocabulary);
         this.velocityOffsets = settings.augmentation().velocityOffsets();
         this.layout = new MusicLayout(rowIds, windows, options.tensors(), !velocityOffsets.isEmpty());
@@ -133,7 +134,8 @@ final class LoadedMusic implements LoadedBatchKind<TuneInput> {
 
     @Override
     public Stages<TuneInput> stages() {
-        Supplier<Encoder<TuneInput>> tokenize = () -> new TuneEncoder(vocabulary, midiTokenizer, rowIds.trained(), frame);
+        Supplier<Encoder<TuneInput>> tokenize =
+                () -> new TuneEncoder(vocabulary, midiTokenizer, rowIds.trained(), frame);
         if (rowIds.trained()) {
             return Stages.of(
                     tokenize,

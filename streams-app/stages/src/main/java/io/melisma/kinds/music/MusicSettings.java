@@ -36,7 +36,16 @@ record MusicSettings(
     }
 
     static MusicSettings read(Section section) {
-        section.allow("vocabulary", "encoding", "first_feature", "input_length", "encode_ids", "frame", "crop", "transpose", "midi");
+        section.allow(
+                "vocabulary",
+                "encoding",
+                "first_feature",
+                "input_length",
+                "encode_ids",
+                "frame",
+                "crop",
+                "transpose",
+                "midi");
         return new MusicSettings(
                 section.path("vocabulary")
                         .orElseThrow(

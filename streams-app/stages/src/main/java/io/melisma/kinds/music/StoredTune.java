@@ -1,11 +1,11 @@
 package io.melisma.kinds.music;
 
-import io.melisma.records.Split;
-import io.melisma.music.Windows;
 import io.melisma.input.Effort;
 import io.melisma.kinds.music.Variants.Variant;
+import io.melisma.music.Windows;
 import io.melisma.pipeline.Example;
 import io.melisma.pipeline.Piece;
+import io.melisma.records.Split;
 import io.melisma.tensor.DType;
 import io.melisma.tensor.PackedInts;
 import io.melisma.tensor.Tensor;

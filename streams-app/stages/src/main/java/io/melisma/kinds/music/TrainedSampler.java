@@ -6,7 +6,6 @@ import io.melisma.kinds.music.Variants.Variant;
 import io.melisma.music.TrainedIds;
 import io.melisma.music.Transposer;
 import io.melisma.music.Transposition;
-import io.melisma.music.Windows;
 import io.melisma.pipeline.Example;
 import io.melisma.pipeline.Piece;
 import io.melisma.pipeline.Sampler;

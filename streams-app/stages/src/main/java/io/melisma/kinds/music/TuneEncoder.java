@@ -50,8 +50,8 @@ final class TuneEncoder implements Encoder<TuneInput> {
         if (trained.isEmpty()) {
             return List.of(frame.around(tuneIds.of(tune, context.effort())), drum);
         }
-        TrainedIds.Expanded base =
-                frame.around(tune.idsEncoded() ? tuneIds.expand(tune, context.effort()) : findWords(tune, trained.get()));
+        TrainedIds.Expanded base = frame.around(
+                tune.idsEncoded() ? tuneIds.expand(tune, context.effort()) : findWords(tune, trained.get()));
         context.effort().spend((long) base.ids().length * TrainedSampler.STEPS_TO_HOLD_AN_ID, TrainedSampler.TASK);
         return List.of(
                 PackedInts.of(base.ids()),

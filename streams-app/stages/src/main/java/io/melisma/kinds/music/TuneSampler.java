@@ -1,12 +1,10 @@
 package io.melisma.kinds.music;
 
-import io.melisma.input.Effort;
 import io.melisma.kinds.music.MusicSettings.Transpose;
 import io.melisma.kinds.music.Variants.Variant;
 import io.melisma.music.ColumnShift;
 import io.melisma.music.MusicVocabulary;
 import io.melisma.music.Transposition;
-import io.melisma.music.Windows;
 import io.melisma.pipeline.Example;
 import io.melisma.pipeline.Piece;
 import io.melisma.pipeline.Sampler;
@@ -30,7 +28,8 @@ record TuneSampler(
 
     @Override
     public List<Piece> sample(Example tune, int epoch, StageContext context) {
-        return List.of(cut(tune, epoch, cropper.windows().hops(draws(tune, epoch).named("hop")), context));
+        return List.of(
+                cut(tune, epoch, cropper.windows().hops(draws(tune, epoch).named("hop")), context));
     }
 
     Piece cut(Example tune, int epoch, IntUnaryOperator hops, StageContext context) {
