@@ -64,6 +64,9 @@ final class VocabFitCommand extends PipelineCommand implements Callable<Integer>
                             .formatted(fit.files().get(0)));
         }
         if (paths.isEmpty()) {
+            if (pipeline.hasCorpus()) {
+terminal.notice("Counting all records of the input topic, also any that were replaced or removed later. To avoid that, name the files.");
+}
             try (Cluster cluster = connect()) {
                 fit.count(Topics.existing(cluster, pipeline));
             }
