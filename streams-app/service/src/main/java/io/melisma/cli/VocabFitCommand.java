@@ -65,8 +65,9 @@ final class VocabFitCommand extends PipelineCommand implements Callable<Integer>
         }
         if (paths.isEmpty()) {
             if (pipeline.hasCorpus()) {
-terminal.notice("Counting all records of the input topic, also any that were replaced or removed later. To avoid that, name the files.");
-}
+                terminal.notice(
+                        "Counting all records of the input topic, also any that were replaced or removed later. To avoid that, name the files.");
+            }
             try (Cluster cluster = connect()) {
                 fit.count(Topics.existing(cluster, pipeline));
             }
