@@ -1,5 +1,7 @@
 package io.melisma.files;
 
+import java.util.HashMap;
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -45,7 +47,15 @@ class ConlluTest {
     }
 
     @Test
-    void anUnderscoreIsNoLabelButMayBeTheEmptyBundleOrItsOwnLemma() throws IOException {
+    void copiesOfASentenceInACorpusHaveIdsOfTheirOwnButTheSplitOfTheirText() throws IOException {
+        Path file = write(alone("a") + alone("a") + "# sent_id = s\n" + alone("a"));
+        List<Input> copies = Loaded.of(SentenceInput.TYPE, ReadOptions.DEFAULTS.forCorpus(), file).records;
+
+        assertThat(copies).map(Input::id).hasSize(3).doesNotHaveDuplicates();
+        assertThat(copies).map(Input::splitId).containsOnly(read(alone("a")).records.get(0).id());
+    }
+
+    @Test void anUnderscoreIsNoLabelButMayBeTheEmptyBundleOrItsOwnLemma() throws IOException {
         assertThat(sentence("1 a _ _ _ _ _ _ _ _\n2 _ _ SYM _ _ 0 root _ _").words())
                 .containsExactly(Word.plain("a", true), new Word("_", true, "_", "SYM", null, "_", 0, "root", null));
     }

@@ -44,8 +44,27 @@ class DecodeKindTest {
         return Cases.lines(Cases.conformance("align/decode.jsonl")).stream();
     }
 
-    @BeforeEach
-    void writeLabels() throws IOException {
+    @Test
+    void aTranslationIsSplitAtTheChosenSeparatorToo() {
+        assertThat(decode("separator: ' <x> '", "{\"translation\": \"En.<x> To. <x><x> Tre. ｟newline｠ Fire.\"}"))
+                .map(Annotation::text)
+                .containsExactly("En.", "To.", "", "Tre.", "Fire.");
+        assertThatThrownBy(() -> decode("separator: ' '", "{}")).hasMessageContaining("more than spaces");
+    }
+
+    @Test
+    void aMultiwordTokenStandsForItsWordsInTheText() {
+        assertThat(decode(LABELS, "{\"forms\": [\"zu\", \"dem\", \"Markt\"], \"ranges\": \"1-2\\tzum\"}"))
+                .map(Annotation::text)
+                .containsExactly("zum Markt");
+        for (String ranges : List.of("1-2", "0-1\\tx", "2-2\\tx", "2-4\\tx", "1-2\\tx\\n2-3\\ty")) {
+            assertThatThrownBy(() -> decode(LABELS, "{\"forms\": [\"a\", \"b\", \"c\"], \"ranges\": \"%s\"}".formatted(ranges)))
+                    .isInstanceOf(Rejection.class)
+                    .hasMessageContaining("of field 'ranges'");
+        }
+    }
+
+    @BeforeEach void writeLabels() throws IOException {
         write(cases().findFirst().orElseThrow().get("state"));
     }
 

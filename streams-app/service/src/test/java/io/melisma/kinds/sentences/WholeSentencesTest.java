@@ -189,18 +189,32 @@ class WholeSentencesTest {
 
     @Test
     void aSeparatorThatIsTheEndTokenIsWarnedOfOnce() {
-        assertThat(warnings("true")).singleElement().asString().contains("docify.separator", "[SEP]", "end token");
-        assertThat(warnings("{separator: ' [SEP] '}")).hasSize(1);
-        assertThat(warnings("{separator: '[MASK]'}")).isEmpty();
-        assertThat(warnings("{max_context: 0}")).isEmpty();
+        assertThat(warnings(bert("") + "docify: true"))
+                .singleElement()
+                .asString()
+                .contains("docify.separator", "[SEP]", "end token");
+        assertThat(warnings(bert("") + "docify: {separator: ' [SEP] '}")).hasSize(1);
+        assertThat(warnings(bert("") + "docify: {separator: '[MASK]'}")).isEmpty();
+        assertThat(warnings(bert("") + "docify: {max_context: 0}")).isEmpty();
     }
 
-    private List<String> warnings(String docify) {
+    @Test
+    void aTargetThatWouldGetTheLanguageCodeOfTheSourceIsWarnedOf() {
+        Sentences.write(folder.resolve("coded.json"), """
+                {"model": {"type": "BPE", "vocab": {"a": 0, "</s>": 1, "eng_Latn": 2}, "merges": []},
+                 "post_processor": {"type": "BertProcessing", "cls": ["eng_Latn", 2], "sep": ["</s>", 1]}}""");
+        String source = "subwords: {tokenizer: coded.json, encode: sentence}\n";
+
+        assertThat(warnings(source)).singleElement().asString().contains("target.subwords.tokenizer", "eng_Latn");
+        assertThat(warnings(source + "target:\n  " + bert(""))).isEmpty();
+    }
+
+    private List<String> warnings(String yaml) {
         Logger logger = (Logger) LoggerFactory.getLogger(LoadedSentences.class);
         ListAppender<ILoggingEvent> log = new ListAppender<>();
         log.start();
         logger.addAppender(log);
-        try (var pipeline = Sentences.load(folder, bert("") + "docify: " + docify)) {
+        try (var pipeline = Sentences.load(folder, yaml)) {
             pipeline.prepare();
         } finally {
             logger.detachAppender(log);

@@ -59,6 +59,16 @@ final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
 
     @Override
     public void prepare() {
+        SubwordTable own = target.subwords();
+        SubwordTable other = source.subwords();
+        if (own != null && other != null && own.encodesSentences() && own.encoder() == other.encoder()) {
+            own.languageCode()
+                    .ifPresent(code -> LOG.warn(
+                            "{}: targets get the source's language code, {}. To translate, save the tokenizer with the target's"
+                                    + " language as its src_lang, and name that folder here.",
+                            own.settings().section().where("tokenizer"),
+                            code));
+        }
         settings.docify()
                 .filter(docify -> docify.rule().maxContext() > 0)
                 .ifPresent(docify -> languages.stream()

@@ -5,6 +5,7 @@ import io.melisma.text.Lead;
 import io.melisma.text.SubwordTokenizer;
 import io.melisma.text.WordEncoder;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** An open tokenizer with the limits that one side puts on it. Only under docify has it a separator. */
 record SubwordTable(WordEncoder encoder, SubwordSettings settings, Lead prefix, Lead separator) {
@@ -50,6 +51,14 @@ record SubwordTable(WordEncoder encoder, SubwordSettings settings, Lead prefix, 
                 .filter(id -> id == specials().separator() || specials().end().contains(id))
                 .findFirst()
                 .map(tokenizer().tokens()::get);
+    }
+
+    /** The spelling of a start or end token that names a language, as mBART and NLLB have. */
+    Optional<String> languageCode() {
+        return Stream.concat(specials().start().stream(), specials().end().stream())
+                .map(tokenizer().tokens()::get)
+                .filter(token -> token.matches("[a-z]{2}_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}"))
+                .findFirst();
     }
 
     /** The most words whose columns, and that of the end, fit {@link #columnType}. */
