@@ -1,7 +1,5 @@
 package io.melisma.files;
 
-import java.util.HashMap;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -52,10 +50,13 @@ class ConlluTest {
         List<Input> copies = Loaded.of(SentenceInput.TYPE, ReadOptions.DEFAULTS.forCorpus(), file).records;
 
         assertThat(copies).map(Input::id).hasSize(3).doesNotHaveDuplicates();
-        assertThat(copies).map(Input::splitId).containsOnly(read(alone("a")).records.get(0).id());
+        assertThat(copies)
+                .map(Input::splitId)
+                .containsOnly(read(alone("a")).records.get(0).id());
     }
 
-    @Test void anUnderscoreIsNoLabelButMayBeTheEmptyBundleOrItsOwnLemma() throws IOException {
+    @Test
+    void anUnderscoreIsNoLabelButMayBeTheEmptyBundleOrItsOwnLemma() throws IOException {
         assertThat(sentence("1 a _ _ _ _ _ _ _ _\n2 _ _ SYM _ _ 0 root _ _").words())
                 .containsExactly(Word.plain("a", true), new Word("_", true, "_", "SYM", null, "_", 0, "root", null));
     }

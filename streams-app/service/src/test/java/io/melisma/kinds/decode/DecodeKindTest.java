@@ -58,13 +58,15 @@ class DecodeKindTest {
                 .map(Annotation::text)
                 .containsExactly("zum Markt");
         for (String ranges : List.of("1-2", "0-1\\tx", "2-2\\tx", "2-4\\tx", "1-2\\tx\\n2-3\\ty")) {
-            assertThatThrownBy(() -> decode(LABELS, "{\"forms\": [\"a\", \"b\", \"c\"], \"ranges\": \"%s\"}".formatted(ranges)))
+            assertThatThrownBy(() ->
+                            decode(LABELS, "{\"forms\": [\"a\", \"b\", \"c\"], \"ranges\": \"%s\"}".formatted(ranges)))
                     .isInstanceOf(Rejection.class)
                     .hasMessageContaining("of field 'ranges'");
         }
     }
 
-    @BeforeEach void writeLabels() throws IOException {
+    @BeforeEach
+    void writeLabels() throws IOException {
         write(cases().findFirst().orElseThrow().get("state"));
     }
 
