@@ -45,6 +45,17 @@ class ConlluTest {
     }
 
     @Test
+    void copiesOfASentenceInACorpusHaveIdsOfTheirOwnButTheSplitOfTheirText() throws IOException {
+        Path file = write(alone("a") + alone("a") + "# sent_id = s\n" + alone("a"));
+        List<Input> copies = Loaded.of(SentenceInput.TYPE, ReadOptions.DEFAULTS.forCorpus(), file).records;
+
+        assertThat(copies).map(Input::id).hasSize(3).doesNotHaveDuplicates();
+        assertThat(copies)
+                .map(Input::splitId)
+                .containsOnly(read(alone("a")).records.get(0).id());
+    }
+
+    @Test
     void anUnderscoreIsNoLabelButMayBeTheEmptyBundleOrItsOwnLemma() throws IOException {
         assertThat(sentence("1 a _ _ _ _ _ _ _ _\n2 _ _ SYM _ _ 0 root _ _").words())
                 .containsExactly(Word.plain("a", true), new Word("_", true, "_", "SYM", null, "_", 0, "root", null));
