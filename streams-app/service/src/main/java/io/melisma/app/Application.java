@@ -7,6 +7,8 @@ import io.melisma.deployment.Settings;
 import io.melisma.ops.Metrics;
 import io.melisma.ops.OpsServer;
 import io.melisma.page.Page;
+import io.melisma.stages.BatchPipeline;
+import io.melisma.status.Manifest.TensorType;
 import io.melisma.streams.PipelineRunner;
 import io.melisma.streams.StreamsProperties;
 import io.melisma.terminal.Terminal;
@@ -72,9 +74,33 @@ public final class Application implements AutoCloseable {
         pageUrl().ifPresent(address -> terminal.notice("See what the model is fed at " + address));
     }
 
+    /** Whether the pipeline takes input, with its state restored. */
+    public boolean isRunning(String pipeline) {
+        return runner(pipeline).phase() == PipelineRunner.Phase.RUNNING;
+    }
+
+    /** Those of a running pipeline's batches. */
+    public List<TensorType> tensors(String pipeline) {
+        return runner(pipeline).loaded().orElse(null) instanceof BatchPipeline<?> batches
+                ? batches.tensorTypes()
+                : List.of();
+    }
+
+    private PipelineRunner runner(String pipeline) {
+        return runners.stream()
+                .filter(runner -> runner.name().equals(pipeline))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Done when {@code other} is, or when a pipeline fails. */
+    public CompletableFuture<?> ending(CompletableFuture<?> other) {
+        return CompletableFuture.anyOf(failure, other);
+    }
+
     /** Returns when {@code other} is done; raises its failure, or a pipeline's if that comes first. */
     public void runUntil(CompletableFuture<?> other) {
-        CompletableFuture.anyOf(failure, other).join();
+        ending(other).join();
     }
 
     @Override

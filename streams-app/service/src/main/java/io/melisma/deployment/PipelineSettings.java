@@ -11,6 +11,7 @@ import io.melisma.settings.Units;
 import io.melisma.stages.AnnotationPipeline;
 import io.melisma.stages.BatchPipeline;
 import io.melisma.stages.CommonSettings;
+import io.melisma.stages.FileSettings;
 import io.melisma.stages.Pipeline;
 import io.melisma.status.FeedRequest;
 import java.nio.file.Path;
@@ -32,10 +33,11 @@ public record PipelineSettings(
         Kind<?> kind,
         CommonSettings common,
         InputFormat inputFormat,
+        FileSettings files,
         TopicSettings topics,
         Function<Map<String, String>, PipelineSettings> changed) {
     private static final List<String> FEED_KEYS =
-            List.of("seed", "batch", "tensors", "window", "input_length", "transpose", "epoch_rows");
+            List.of("seed", "batch", "tensors", "window", "input_length", "transpose", "crop", "epoch_rows");
     private static final long FEED_SHUFFLE_BYTES = 64_000_000;
 
     static PipelineSettings read(
@@ -53,7 +55,7 @@ public record PipelineSettings(
                     "kind",
                     "there is no kind '%s'. %s".formatted(kindName, Spelling.suggest(kindName, kinds.keySet())));
         }
-        List<String> shared = new ArrayList<>(List.of("kind", "input_format", "topics"));
+        List<String> shared = new ArrayList<>(List.of("kind", "input_format", "files", "topics"));
         shared.addAll(CommonSettings.KEYS);
         Kind<?> kind = reader.apply(section.sharing(shared));
         InputFormat format = section.choice("input_format", InputFormat.class).orElse(InputFormat.JSON);
@@ -68,10 +70,12 @@ public record PipelineSettings(
                 kind,
                 common,
                 format,
+                FileSettings.read(section.section("files")),
                 TopicSettings.read(
                         section.section("topics"),
                         group,
-                        Topic.of(kind), common.corpus().isPresent()),
+                        Topic.of(kind),
+                        common.corpus().isPresent()),
                 values -> {
                     Map<String, String> own = new TreeMap<>(values);
                     own.remove("seed");

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -33,10 +34,31 @@ class InitTest {
     }
 
     @Test
+    void theNextCommandsAreAllPrintedWithTheFlagsThatWereGiven() throws Exception {
+        Path songs = EXAMPLES.resolve("songs.csv");
+        List<String> commands = new ArrayList<>();
+        for (String line :
+                init("lyrics", songs, "--missing", "pandas").out().lines().toList()) {
+            if (line.startsWith("  ")) {
+                List<String> words = words(line.replaceFirst(" &$", ""));
+                assertThat(words).endsWith("-c", settings().toString());
+                commands.add(String.join(" ", words.subList(1, words.size() - 2)));
+            }
+        }
+
+        assertThat(commands)
+                .containsExactly(
+                        "vocab fit songs %s --missing pandas".formatted(songs),
+                        "dev",
+                        "produce songs %s --missing pandas --sync".formatted(songs),
+                        "consume songs --limit 1");
+    }
+
+    @Test
     void shortSongsGetAWindowThatTheyFillAndFewGetASplit() throws Exception {
         write("verses/one.txt", "row row row your boat");
 
-        assertThat(follow("lyrics", folder.resolve("verses"))).contains("--split train", "[B, 2, 1]", "only song");
+        assertThat(follow("lyrics", folder.resolve("verses"))).contains("split: train", "[B, 2, 1]", "only song");
     }
 
     @Test
@@ -60,13 +82,29 @@ class InitTest {
         String lines = IntStream.range(0, 1500).mapToObj(i -> "Line " + i).collect(Collectors.joining("\n"));
 
         assertThat(follow("sentences", write("train.en", lines)))
-                .contains("1,500 sentences", "--document-lines 30")
-                .doesNotContain("--split");
+                .contains("1,500 sentences", "document_lines: 30")
+                .doesNotContain("split:");
     }
 
     @Test
     void aTreebankGetsLabels() throws Exception {
         assertThat(follow("sentences", EXAMPLES.resolve("treebank.conllu"))).contains("deprel", "src_forms");
+    }
+
+    @Test
+    void aTokenizerEncodesSentencesWholeButATreebankByWords() throws Exception {
+        Path tokenizer = write("my tokenizer.json", Files.readString(EXAMPLES.resolve("news.tokenizer.json")));
+        assertThat(follow("sentences", EXAMPLES.resolve("news.en.txt"), "--tokenizer", tokenizer))
+                .contains("subwords: {tokenizer: \"my tokenizer.json\", encode: sentence}", "src_subwords")
+                .doesNotContain("vocab fit");
+        Files.delete(settings());
+        assertThat(follow("sentences", EXAMPLES.resolve("treebank.conllu"), "--tokenizer", tokenizer))
+                .contains("src_subwords", "deprel")
+                .doesNotContain("encode");
+        Files.delete(settings());
+        assertThat(follow("lyrics", EXAMPLES.resolve("songs.csv"), "--tokenizer", tokenizer))
+                .contains("\"mode\":\"subwords\"", "[B, 512]")
+                .doesNotContain("vocab fit");
     }
 
     @Test
@@ -89,7 +127,7 @@ class InitTest {
                 EXAMPLES.resolve("midi/jig.mid"), write("midi/cut.mid", "MThd").resolveSibling("jig.mid"));
 
         assertThat(follow("music", folder.resolve("midi")))
-                .contains("midi: ok", "remi8", "1 will be rejected", "cut.mid");
+                .contains("midi: ok", "remi8", "frame: true", "crop: bar", "1 will be rejected", "cut.mid");
     }
 
     @Test
@@ -102,7 +140,7 @@ class InitTest {
         Files.delete(second);
 
         assertThat(follow("music", tunes))
-                .contains("Taking", "tunes: ok", "nb8")
+                .contains("Taking", "tunes: ok", "nb8", "frame: true", "crop: bar")
                 .doesNotContain("vocab fit");
     }
 
@@ -111,12 +149,14 @@ class InitTest {
         Path names = EXAMPLES.resolve("tunes.vocab.json");
         Path flat = write("flat.jsonl", "{\"tokens\": [1, 2, 3]}");
 
-        assertThat(refusal("lyrics", EXAMPLES.resolve("midi"))).contains("no visible file", "for `init music`.");
-        assertThat(refusal("sentences", EXAMPLES.resolve("songs.csv"))).contains(".csv", "for `init lyrics`.");
-        assertThat(refusal("music", EXAMPLES.resolve("treebank.conllu"))).contains("for `init sentences`.");
+        assertThat(refusal("lyrics", EXAMPLES.resolve("midi"))).contains("no visible file", "for the kind `music`.");
+        assertThat(refusal("sentences", EXAMPLES.resolve("songs.csv"))).contains(".csv", "for the kind `lyrics`.");
+        assertThat(refusal("music", EXAMPLES.resolve("treebank.conllu"))).contains("for the kind `sentences`.");
         assertThat(refusal("music", write("page.mid", "<html>"))).contains("page.mid", "none can be used");
         assertThat(refusal("music", flat, "--vocabulary", names)).contains("flat.jsonl:1", "whole rows of 8");
         assertThat(refusal("lyrics", flat, "--vocabulary", names)).contains("only to music");
+        assertThat(refusal("music", flat, "--tokenizer", names)).contains("use --vocabulary");
+        assertThat(refusal("lyrics", flat, "--tokenizer", "none.json")).contains("none.json does not exist");
         assertThat(refusal("lyrics", folder.resolve("none.csv")))
                 .contains("no such file")
                 .doesNotContain("looks like");
@@ -152,14 +192,14 @@ class InitTest {
         assertThat(check.exit()).as(check.err()).isZero();
         String text = Files.readString(settings());
         assertThat(SettingsSchema.faults(text)).isEmpty();
-assertThat(text).contains("corpus: true", "partitions: 1}");
+        assertThat(text).contains("corpus: true", "partitions: 1}");
         assertThat(Path.of(URI.create(text.lines().findFirst().orElseThrow().replaceFirst(".*\\$schema=", ""))))
                 .hasSameTextualContentAs(Cases.ROOT.resolve("docs/settings.schema.json"));
         String everything = text.replaceAll("(?m)^( *)# (?!yaml-)(\\w+: )", "$1$2");
         assertThat(Sandbox.settings(write("everything.yaml", everything)).pipelines())
                 .as("the settings with every suggestion taken")
                 .hasSize(1);
-        return init.err() + init.out() + check.out();
+        return init.err() + init.out() + text + check.out();
     }
 
     private static List<String> words(String command) throws IOException, InterruptedException {

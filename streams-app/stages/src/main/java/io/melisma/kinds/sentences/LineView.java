@@ -8,7 +8,6 @@ import io.melisma.pipeline.RowView.Role;
 import io.melisma.pipeline.RowView.Token;
 import io.melisma.tensor.Tensor;
 import io.melisma.text.Spelled;
-import io.melisma.text.SubwordTokenizer.Specials;
 import io.melisma.vocab.Vocabulary;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -101,8 +100,10 @@ final class LineView {
             return new Token("", List.of(), Role.SPECIAL);
         } else if (!forms.isEmpty()) {
             return new Token(forms.get(column - 1), List.of(), Role.TEXT);
-        } else if (table == null || ids == null) {
+        } else if (table == null) {
             return new Token("vector", List.of(), Role.OPAQUE);
+        } else if (ids == null) {
+            return new Token("", List.of(), Role.TEXT);
         }
         Role role = parts.get(0).role() == Role.JOIN ? Role.JOIN : Role.TEXT;
         return new Token(table.tokenizer().decode(ids).strip(), List.of(), role);
@@ -117,17 +118,15 @@ final class LineView {
         int[] shown = Arrays.copyOf(ids, Math.min(ids.length, RowView.LONGEST_LINE));
         return Spelled.of(shown, table.tokenizer()::decode).stream()
                 .map(part -> new Token(
-                        RowText.bare(part),
-                        part.ids(),
-                        isWord ? role(part.ids().get(0), table.specials()) : Role.SPECIAL))
+                        RowText.bare(part), part.ids(), isWord ? role(part.ids().get(0), ids, table) : Role.SPECIAL))
                 .toList();
     }
 
-    private Role role(int id, Specials specials) {
-        if (language.joined() && id == specials.separator()) {
+    private static Role role(int id, int[] word, SubwordTable table) {
+        if (word.length == table.separator().ids().size() && table.separator().isAt(word, 0, word.length)) {
             return Role.JOIN;
         }
-        return id == specials.unknown() ? Role.UNKNOWN : Role.TEXT;
+        return id == table.specials().unknown() ? Role.UNKNOWN : Role.TEXT;
     }
 
     private Map<String, String> labels(int word) {

@@ -27,9 +27,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A sentences pipeline with its tables loaded. It owns the tokenizers. */
 final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
+    private static final Logger LOG = LoggerFactory.getLogger(LoadedSentences.class);
+
     private final SentenceSettings settings;
     private final Language source;
     private final Language target;
@@ -51,6 +55,32 @@ final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
                 ? Optional.of(new Annotations(sentences, source, state, labels.forms(), form))
                 : Optional.empty();
         this.layout = annotations.isPresent() ? annotations.get() : sentences;
+    }
+
+    @Override
+    public void prepare() {
+        SubwordTable own = target.subwords();
+        SubwordTable other = source.subwords();
+        if (own != null && other != null && own.encodesSentences() && own.encoder() == other.encoder()) {
+            own.languageCode()
+                    .ifPresent(code -> LOG.warn(
+                            "{}: targets get the source's language code, {}. To translate, save the tokenizer with the target's"
+                                    + " language as its src_lang, and name that folder here.",
+                            own.settings().section().where("tokenizer"),
+                            code));
+        }
+        settings.docify()
+                .filter(docify -> docify.rule().maxContext() > 0)
+                .ifPresent(docify -> languages.stream()
+                        .flatMap(language -> Stream.ofNullable(language.subwords()))
+                        .flatMap(table -> table.endInSeparator().stream())
+                        .distinct()
+                        .forEach(end -> LOG.warn(
+                                "{}: sentences are joined by {}, the tokenizer's end token. A model that writes such rows"
+                                        + " learns to stop after one sentence; an encoder is not harmed. Set another"
+                                        + " separator, such as \"<extra_id_0>\" for T5, or \" ||| \".",
+                                docify.section().where("separator"),
+                                end)));
     }
 
     @Override
@@ -111,6 +141,15 @@ final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
                         .add("pad", specials.pad())
                         .add("max_length", table.maxLength())
                         .add("too_long", label(table.settings().tooLong()));
+                if (table.encodesSentences()) {
+                    fingerprint.add("encode", "sentence");
+                }
+                if (table.prefix().isSet()) {
+                    fingerprint.add("prefix", table.prefix().digest());
+                }
+                if (table.separator().isSet()) {
+                    fingerprint.add("separator_ids", table.separator().digest());
+                }
             }
             Vocabulary list = language.words();
             if (list != null) {
@@ -212,11 +251,24 @@ final class LoadedSentences implements LoadedBatchKind<SentenceInput> {
         Map<String, Object> entry = new LinkedHashMap<>();
         entry.put("size", table.tokenizer().size());
         entry.put("pad_id", specials.pad());
-        entry.put("unknown_id", specials.unknown());
-        entry.put("separator_id", specials.separator());
+        if (specials.unknown() != Specials.NONE) {
+            entry.put("unknown_id", specials.unknown());
+        }
+        if (specials.separator() != Specials.NONE) {
+            entry.put("separator_id", specials.separator());
+        }
         entry.put("start_ids", specials.start());
         entry.put("end_ids", specials.end());
         table.settings().maxLength().ifPresent(length -> entry.put("max_length", length));
+        if (table.encodesSentences()) {
+            entry.put("encode", "sentence");
+        }
+        Map<String, Object> overrides = table.tokenizer().overrides();
+        if (!overrides.isEmpty()) {
+            entry.put("overrides", overrides);
+        }
+        table.prefix().addTo(entry, "prefix");
+        table.separator().addTo(entry, "separator");
         return entry;
     }
 
