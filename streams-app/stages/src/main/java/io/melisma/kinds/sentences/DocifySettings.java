@@ -37,7 +37,7 @@ record DocifySettings(Section section, Docifier rule, Unit unit, Optional<Durati
         if (unit == Unit.SUBWORDS && !pipeline.has("subwords")) {
             throw docify.error("unit", "there are no subwords to count. Add `subwords`, or write `unit: words`.");
         }
-        if (docify.has("separator")
+        if (docify.string("separator").isPresent()
                 && !pipeline.has("subwords")
                 && !pipeline.section("target").has("subwords")) {
             throw docify.error(

@@ -26,7 +26,9 @@ record SubwordSettings(
     /** Each key that is left out is taken from {@code inherited}, the source language's section, except the prefix. */
     static SubwordSettings read(Section section, Optional<SubwordSettings> inherited) {
         section.allow("tokenizer", "revision", "encode", "prefix", "max_length", "too_long", "cache_words");
-        Source source = SubwordSource.read(section, inherited.map(SubwordSettings::source));
+        // Its ids need the tokenizer, but a list in its place is refused now.
+section.string("prefix");
+Source source = SubwordSource.read(section, inherited.map(SubwordSettings::source));
         Optional<Integer> maxLength =
                 section.integer("max_length", 2, 1 << 24).or(() -> inherited.flatMap(SubwordSettings::maxLength));
         Optional<TooLong> tooLong = section.choice("too_long", TooLong.class);
