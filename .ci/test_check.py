@@ -33,11 +33,9 @@ class Checkout:
             (folder / name).mkdir(parents=True)
         for name in ("python/requirements-check", ".venv/requirements-check"):
             self.write(f"{name}.txt", "")
-        for name in ("python/requirements-miditok", ".venv/miditok/requirements-miditok"):
-            self.write(f"{name}.txt", "")
         for name in ("java", "javac", "git", "helm", "promtool", "chromium"):
             self.tool(f"path/{name}", "true")
-        for name in (".venv/bin/ruff", ".venv/bin/mypy", ".venv/bin/pytest", ".venv/miditok/bin/pytest", "bin/bench"):
+        for name in (".venv/bin/ruff", ".venv/bin/mypy", ".venv/bin/pytest", "bin/bench"):
             self.tool(name, "true")
         self.tool("path/python3", f'[ "$1" = -c ] || exec "{sys.executable}" "$@"')
         self.tool("path/mvn", BUILT)
@@ -72,7 +70,7 @@ def checkout(tmp_path):
 def test_ci_uses_the_shared_folder_only_if_there_is_one(checkout, tmp_path, shared):
     if shared:
         (tmp_path / "shared").mkdir()
-    checkout.tool(".venv/miditok/bin/pytest", 'printf %s "$MELISMA_SHARED" >../seen')
+    checkout.tool(".venv/bin/pytest", 'printf %s "$MELISMA_SHARED" >../seen')
 
     assert checkout.run(".ci/run") == (0, "check: all passed.\n")
     assert (checkout.folder / "seen").read_text() == (str(tmp_path / "shared") if shared else "")
@@ -81,11 +79,10 @@ def test_ci_uses_the_shared_folder_only_if_there_is_one(checkout, tmp_path, shar
 def test_every_suite_names_its_failed_tests_with_their_messages(checkout):
     checkout.maven("*surefire:test", FAILED, 0)
     checkout.write("streams-app/service/target/surefire-reports/TEST-io.melisma.PoolTest.xml", REPORT)
-    checkout.tool(".venv/bin/pytest", f"case $PWD in */helm | */python) {PYTEST} ;; esac")
-    checkout.tool(".venv/miditok/bin/pytest", PYTEST)
+    checkout.tool(".venv/bin/pytest", f"case $PWD in */compatibility | */helm | */python) {PYTEST} ;; esac")
     checkout.write("helm/test_chart.py", "def test_passes(): pass\ndef test_renders(): assert 0, 'no Service'")
     checkout.write("python/tests/test_stream.py", "import no_such_module")
-    checkout.write("python/tests/test_miditok.py", "def test_shifts(): assert 60 == 62")
+    checkout.write("compatibility/test_surface.py", "def test_shifts(): assert 60 == 62")
 
     status, summary = checkout.run()
 
@@ -94,14 +91,14 @@ def test_every_suite_names_its_failed_tests_with_their_messages(checkout):
     assert "FAILED test_chart.test_renders\n    AssertionError: no Service\n" in summary
     assert "FAILED tests.test_stream\n" in summary
     assert "No module named 'no_such_module'" in summary
-    assert "FAILED tests.test_miditok.test_shifts\n    assert 60 == 62\n" in summary
+    assert "FAILED test_surface.test_shifts\n    assert 60 == 62\n" in summary
     assert "passes" not in summary
-    assert summary.endswith("check: FAILED: chart-tests, java-tests, miditok-tests, python-tests.\n")
+    assert summary.endswith("check: FAILED: chart-tests, compatibility-tests, java-tests, python-tests.\n")
 
 
 def test_a_crash_is_named_though_it_leaves_no_report(checkout):
     checkout.maven("*surefire:test", CRASHED, 0)
-    checkout.tool(".venv/miditok/bin/pytest", "echo Fatal Python error; exit 139")
+    checkout.tool(".venv/bin/pytest", "case $PWD in */python) echo Fatal Python error; exit 139 ;; esac")
 
     status, summary = checkout.run()
 
@@ -109,7 +106,7 @@ def test_a_crash_is_named_though_it_leaves_no_report(checkout):
     assert "The JVM crashed in io.melisma.FaultTest" in summary
     assert "Process Exit Code: 137" in summary
     assert "Fatal Python error" in summary
-    assert summary.endswith("check: FAILED: java-tests, miditok-tests.\n")
+    assert summary.endswith("check: FAILED: java-tests, python-tests.\n")
 
 
 def test_linters_are_named_and_the_tests_still_run(checkout):

@@ -84,10 +84,13 @@ class Cluster:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    @contextlib.contextmanager
-    def running(self):
+    def prepare(self):
         self.melisma("vocab", "fit", "songs", "songs.csv")
         self.melisma("vocab", "fit", "news", *NEWS)
+
+    @contextlib.contextmanager
+    def running(self):
+        self.prepare()
         log = self.folder / "dev.log"
         with log.open("w") as output:
             command = [ROOT / "bin/melisma", "dev", "-c", self.settings, "--data-dir", self.folder / "data"]
@@ -111,3 +114,19 @@ class Cluster:
             return bool(AdminClient(self.kafka).list_topics(timeout=5).topics)
         except KafkaException:
             return False
+
+
+class OwnCluster(Cluster):
+    """One with other pipelines than those of melisma.yaml."""
+
+    def __init__(self, folder, application_id, pipelines):
+        kafka, registry = free_ports(2)
+        self.folder = folder
+        self.settings = folder / "melisma.yaml"
+        self.kafka = {"bootstrap.servers": f"127.0.0.1:{kafka}"}
+        self.registry = {"url": f"http://127.0.0.1:{registry}"}
+        servers = {"kafka": self.kafka, "schema_registry": self.registry, "http": {"port": 0}}
+        self.settings.write_text(yaml.safe_dump({"application_id": application_id, **servers, "pipelines": pipelines}))
+
+    def prepare(self):
+        pass

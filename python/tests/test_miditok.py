@@ -2,25 +2,21 @@
 
 import contextlib
 import functools
-import json
 import os
 import random
-import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import miditok
 import numpy as np
 import pytest
+import symusic
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, TopicPartition
 from confluent_kafka.schema_registry import SchemaRegistryClient
 from confluent_kafka.schema_registry.avro import AvroDeserializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 
-from cluster import PATIENCE, ROOT, Cluster, free_ports, wait_until
-
-miditok = pytest.importorskip("miditok", reason="it has an environment of its own: requirements-miditok.txt")
-symusic = pytest.importorskip("symusic")
+from cluster import PATIENCE, ROOT, OwnCluster
 
 QUARTERS = 32
 STEPS = 192
@@ -85,10 +81,9 @@ def tracks(tokens):
     return [track.ids for track in (tokens if isinstance(tokens, list) else [tokens])]
 
 
-class MidiTokCluster(Cluster):
+class MidiTokCluster(OwnCluster):
     def __init__(self, folder):
         self.folder = folder
-        self.settings = folder / "melisma.yaml"
         self.scores = openings()
         midi = folder / "midi"
         midi.mkdir()
@@ -96,9 +91,6 @@ class MidiTokCluster(Cluster):
             score.dump_midi(midi / f"{name}.mid")
             self.scores[name] = symusic.Score(midi / f"{name}.mid")
         self.tokenizers = {name: self._tokenize(name, sorted(midi.iterdir())) for name in CASES}
-        kafka, registry = free_ports(2)
-        self.kafka = {"bootstrap.servers": f"127.0.0.1:{kafka}"}
-        self.registry = {"url": f"http://127.0.0.1:{registry}"}
         pipelines = {
             name: {
                 "kind": "music",
@@ -110,14 +102,7 @@ class MidiTokCluster(Cluster):
             }
             for name, files in PIPELINES.items()
         }
-        settings = {
-            "application_id": "miditok",
-            "kafka": self.kafka,
-            "schema_registry": self.registry,
-            "http": {"port": 0},
-            "pipelines": pipelines,
-        }
-        self.settings.write_text(json.dumps(settings))
+        super().__init__(folder, "miditok", pipelines)
 
     def _tokenize(self, name, files):
         kind, options = CASES[name]
@@ -150,23 +135,9 @@ class MidiTokCluster(Cluster):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     cluster = MidiTokCluster(tmp_path_factory.mktemp("miditok"))
-    log = cluster.folder / "dev.log"
-    with log.open("w") as output:
-        command = [ROOT / "bin/melisma", "dev", "-c", cluster.settings, "--data-dir", cluster.folder / "data"]
-        quick = os.environ | {"MELISMA_JAVA_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
-        process = subprocess.Popen(command, env=quick, stdout=output, stderr=output)
-    try:
-        # Each step has the whole patience, since a busy machine may need most of it for the broker alone.
-        for sign in ["Kafka is at", *(f" {name}: running" for name in PIPELINES)]:
-            wait_until(lambda sign=sign: process.poll() is not None or sign in log.read_text())
-            assert process.poll() is None, log.read_text()
-        # A load spends much of its time waiting for commits, while the idle pipelines still cost CPU.
-        with ThreadPoolExecutor(4) as pool:
-            rows = dict(zip(PIPELINES, pool.map(lambda name: list(cluster.rows(name)), PIPELINES), strict=True))
-    finally:
-        process.kill()
-        process.wait()
-        shutil.rmtree(cluster.folder / "data", ignore_errors=True)
+    # A load spends much of its time waiting for commits, while the idle pipelines still cost CPU.
+    with cluster.running(), ThreadPoolExecutor(4) as pool:
+        rows = dict(zip(PIPELINES, pool.map(lambda name: list(cluster.rows(name)), PIPELINES), strict=True))
     return cluster, rows
 
 

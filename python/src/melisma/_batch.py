@@ -65,10 +65,45 @@ class Batch(dict[str, Any]):
         """What `tensors: expanded` would have sent, as NumPy arrays. Call it before `to`, not after."""
         return self._with(expand({name: np.asarray(values) for name, values in self.items()}, self._manifest))
 
+    def model_inputs(
+        self, task: str, *, labels: str | None = None, dtype: "torch.dtype | None" = None, decoder_start: int | None = None
+    ) -> "dict[str, torch.Tensor]":
+        """The keyword arguments of a Hugging Face model, as torch tensors on the batch's device.
+
+        They are `input_ids`, `attention_mask`, and `labels` with -100 where no loss is due. Packed rows also have
+        `position_ids`, and their mask is [B, 1, S, S], to be added to the attention scores.
+
+        Args:
+            task: `causal-lm`, `seq2seq`, `token-classification` or `classification`.
+            labels: The tensor to classify by. Default: `upos` for tokens, and no labels for rows.
+            dtype: That of a packed row's mask, which should be the model's. Default: float32.
+            decoder_start: The model's `decoder_start_token_id`. It adds `decoder_input_ids`, which targets with a
+                prefix need.
+        """
+        import torch
+
+        from melisma._inputs import model_inputs
+
+        return model_inputs(self._as_torch(), self._manifest, task, labels, dtype or torch.float32, decoder_start)
+
+    def per_word(self, values: "torch.Tensor") -> "torch.Tensor":
+        """From [B, S, ...] for the source's subwords to [B, W, ...] for its words, by each word's first subword."""
+        from melisma._inputs import per_word
+
+        return per_word(self._as_torch(), values)
+
     def __copy__(self) -> "Batch":
         # A DataLoader copies a batch and then wraps the original's arrays, which torch needs aligned and writable.
         self.update({name: _owned(values) for name, values in self.items() if isinstance(values, np.ndarray)})
         return self._with(self)
+
+    def _as_torch(self) -> "Batch":
+        return self.to(getattr(self["origin"], "device", "cpu"))
+
+    def _part(self, rows: slice) -> "Batch":
+        part = self._with({name: values[rows] for name, values in self.items()})
+        part.rows = len(range(self.rows)[rows])
+        return part
 
     def _with(self, tensors: Mapping[str, Any]) -> "Batch":
         batch = Batch.__new__(Batch)

@@ -1,6 +1,7 @@
 """A topic of batches as a dataset."""
 
 import contextlib
+import copy
 import operator
 import os
 import re
@@ -19,12 +20,18 @@ from melisma._selection import Bounded, Endless, Mark, Selection, Start
 from melisma._settings import Settings
 from melisma._start import find_starts
 from melisma._status import Json, Status, require_same
+from melisma._trainers import check_reader
 
 _SPLITS = ("train", "validation")
 _STARTS = (None, "earliest", "latest")
 _STATE_VERSION = 1
 # A client that knows nothing of `start` must refuse a position that counts from one.
 _STATE_VERSION_WITH_START = 2
+_UNPLACED = (
+    "There are several ranks, but this one is not known, so all would read the same batches. Call"
+    " torch.distributed.init_process_group() first, or give both rank and world_size. Or leave that to"
+    " melisma.huggingface.Trainer or melisma.lightning.DataModule."
+)
 
 
 class TensorStream(_torch.Dataset):
@@ -91,7 +98,23 @@ class TensorStream(_torch.Dataset):
             raise ValueError(f"epoch is {epoch}, but it must be 0 or more, and None with follow=True.")
         if start not in _STARTS or (start is not None and not follow):
             raise ValueError(f'start is {start!r}, but it must be "earliest" or "latest", and needs follow=True.')
+        self._arguments: dict[str, Any] = {
+            "topic": topic,
+            "kafka": kafka,
+            "schema_registry": schema_registry,
+            "follow": follow,
+            "start": start,
+            "idle_timeout": idle_timeout,
+            "timeout": timeout,
+            "split": split,
+            "status_topic": status_topic,
+            "feed": feed,
+            "settings": settings,
+        }
         self._rank, self._world_size = _place(rank, world_size)
+        # No error yet, since a trainer makes its process group later, and then a stream of its own.
+        launched = int(os.environ.get("WORLD_SIZE") or 1) > 1
+        self._unplaced = launched and rank is None and world_size is None and _torch.ranks() is None
         self._topic = topic
         self._status_topic = status_topic or f"{prefix}.status"
         defaults = {"bootstrap.servers": "localhost:9092", "group.id": f"{topic}.trainer"}
@@ -160,6 +183,7 @@ class TensorStream(_torch.Dataset):
         """Makes the next iteration read this epoch of a corpus. Call it on every rank, before the loader's pass."""
         if not 0 <= operator.index(epoch) < 2**31 - 1:
             raise ValueError(f"epoch is {epoch}, but it must be 0 or more, and fit in 31 bits.")
+        check_reader(self._world_size)
         if self._feed is not None:
             self._feed.set_epoch(epoch)
         elif epoch != (self._epoch or 0) and not self._follow and not self._warned_of_epochs:
@@ -168,6 +192,8 @@ class TensorStream(_torch.Dataset):
             logger.warning("%s gives the same batches in every epoch. New ones need `corpus: true`.", self._topic)
 
     def __iter__(self) -> Iterator[Batch]:
+        self._require_place()
+        check_reader(self._world_size)
         if self._feed is not None:
             return iter(self._feed)
         # Not a generator, since StatefulDataLoader asks for the state between this call and the first batch.
@@ -230,6 +256,22 @@ class TensorStream(_torch.Dataset):
         _torch.require_layout(state, self._world_size)
         self._go_to(state)
         self._resume.put(self.state_dict())
+
+    def _for_trainer(self, rank: int, world_size: int, *, drop_remainder: bool) -> Self:
+        """The same stream, made anew for this rank."""
+        if (self._feed or self._resume).began:
+            raise ValueError("The stream has loaded a state, but a trainer resumes from its own checkpoint. Load none.")
+        own = copy.copy(self)
+        place: dict[str, Any] = {"rank": rank, "world_size": world_size, "drop_remainder": drop_remainder}
+        TensorStream.__init__(own, **self._arguments, **place, epoch=self._feed.epoch if self._feed else self._epoch)
+        return own
+
+    def _first_epoch(self) -> int:
+        return self._feed.epoch if self._feed else self._epoch or 0
+
+    def _require_place(self) -> None:
+        if self._unplaced:
+            raise ValueError(_UNPLACED)
 
     def _open_feed(self, name: str, settings: Mapping[str, Any] | None) -> None:
         pipeline, topics = self.manifest["pipeline"], self.manifest["corpus"]
@@ -325,6 +367,7 @@ class TensorStream(_torch.Dataset):
             status.wait_for(lambda: status, "the pipeline's status", None).require_same(self.manifest)
 
     def _size(self) -> int:
+        self._require_place()
         size = self._select().size if self._feed is None else self._feed.size()
         if size is None:
             raise TypeError("A stream with follow=True has no end.")
@@ -364,11 +407,8 @@ class TensorStream(_torch.Dataset):
 
 def _place(rank: int | None, world_size: int | None) -> tuple[int, int]:
     group = _torch.ranks()
-    if group is None and rank is None and (world_size or int(os.environ.get("WORLD_SIZE") or 1)) > 1:
-        raise ValueError(
-            "There are several ranks, but this one is not known, so all would read the same batches. Call"
-            " torch.distributed.init_process_group() first, or give both rank and world_size."
-        )
+    if group is None and rank is None and (world_size or 1) > 1:
+        raise ValueError(_UNPLACED)
     if world_size is None:
         world_size = group[1] if group else 1
     if rank is None:

@@ -17,13 +17,20 @@ class Subwords:
         definition["model"].pop("dropout", None)
         if not leading_space:
             _drop_leading_space([definition.get("normalizer"), definition.get("pre_tokenizer")])
-        self._tokenizer = Tokenizer.from_str(json.dumps(definition)).compile()
+        tokenizer: Any = Tokenizer.from_str(json.dumps(definition))
+        self._options = {"add_special_tokens": False}
+        if hasattr(tokenizer, "compile"):
+            # From tokenizers 1.0 on.
+            tokenizer, self._options["encode_special_tokens"] = tokenizer.compile(), True
+        else:
+            tokenizer.encode_special_tokens = True
+        self._tokenizer = tokenizer
 
     def encode(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
+        return list(self._tokenizer.encode(text, **self._options).ids)
 
     def decode(self, ids: list[int]) -> str:
-        return self._tokenizer.decode(ids, skip_special_tokens=False)
+        return str(self._tokenizer.decode(ids, skip_special_tokens=False))
 
 
 def require_known(ids: list[int], size: int) -> None:
