@@ -45,6 +45,8 @@ tagger = Tagger(train.manifest["labels"]["upos"])
 
 trainer = lightning.Trainer(max_epochs=args.epochs, default_root_dir=args.out)
 trainer.fit(tagger, data)
+accuracy = trainer.callback_metrics["accuracy"]
+trainer.print(f"Accuracy: {accuracy:.1%}")
 with Producer.from_config(args.settings, "tagged") as producer:
     trainer.predict(tagger, data, return_predictions=False)
     producer.flush()

@@ -6,7 +6,7 @@ pipelines:
     kind: music
     corpus: true
     vocabulary: remi.vocab.json # written by `melisma vocab fit midi midi`
-    encoding: remi
+    encoding: remi8
     input_length: 255
     frame: true
     crop: bar

@@ -20,7 +20,14 @@ def _lyrics(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
     if manifest.get("targets") == "sequence":
         segment = tensors["segment"]
         real = segment[:, :-1] != 0
-        return _shifted(tensors.get("tokens"), real, real & (segment[:, :-1] == segment[:, 1:]))
+        due = real & (segment[:, :-1] == segment[:, 1:])
+        if "segment_prefix_length" in tensors:
+            # The prefix is given, and so is the id that a continued song repeats after it.
+            given = tensors["segment_prefix_length"] + (tensors["segment_position"] > 0)
+            places = np.arange(segment.shape[1])
+            offsets = places - np.maximum.accumulate(places * (np.diff(segment, prepend=0) != 0), axis=1)
+            due &= (offsets >= np.take_along_axis(given, np.maximum(segment, 1) - 1, axis=1))[:, 1:]
+        return _shifted(tensors.get("tokens"), real, due)
     if "x" not in tensors:
         return {}  # Vectors without ids.
     return {"x": tensors["x"].astype(np.int64), "y": _one_hot(tensors["y"], manifest["vocab_size"])}
@@ -28,7 +35,7 @@ def _lyrics(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
 
 def _sentences(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
     # Ids, labels, lengths and spans widen. The forms are bytes of text.
-    narrow = ("origin", "position", "src_forms")
+    narrow = ("origin", "position", "src_forms", "src_written")
     wide: Tensors = {
         name: t.astype(np.int64) for name, t in tensors.items() if t.dtype.kind in "iu" and name not in narrow
     }
@@ -38,7 +45,8 @@ def _sentences(tensors: Tensors, manifest: Mapping[str, Any]) -> Tensors:
         if (columns := tensors.get(f"{side}_alignment")) is not None:
             # Without a word list the width shows only in the columns: a row's last is that of its end token, if any.
             ends = bool(manifest[f"{side}_subwords"]["end_ids"])
-            wide[f"{side}_alignment"] = _one_hot(columns, max(int(columns.max(initial=0)) - ends, 0) + 2)
+            words = tensors.get(f"{side}_words_length", columns - ends)
+            wide[f"{side}_alignment"] = _one_hot(columns, int(words.max(initial=0)) + 2)
     return wide
 
 

@@ -123,7 +123,7 @@ def _source(tensors: Tensors, manifest: Mapping[str, Any]) -> Inputs:
     if ids.ndim != 2:
         raise ValueError(
             f"Each step of {pipeline} has {ids.shape[2]} ids, but input_ids has room for one. Use an encoding such as"
-            " remi, or give a model of your own the tensors of `batch.expanded()`."
+            " remi8, or give a model of your own the tensors of `batch.expanded()`."
         )
     return {"input_ids": ids, "attention_mask": (_places(ids) < tensors[length][:, None]).long()}
 

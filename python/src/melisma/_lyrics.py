@@ -67,11 +67,11 @@ class KerasCodec:
 
 class SongSubwordCodec:
     def __init__(self, settings: Settings, manifest: Mapping[str, Any]) -> None:
-        self._tokenizer = Subwords(settings, ("subwords",))
+        self._tokenizer = Subwords(settings, ("subwords",), manifest)
         self._manifest = manifest
 
     def encode(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text)
+        return [*self._manifest.get("prefix_ids", []), *self._tokenizer.encode(text, self._manifest.get("after_prefix"))]
 
     def decode(self, ids: list[int]) -> str:
         require_known(ids, self._manifest["vocab_size"])

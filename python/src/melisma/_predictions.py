@@ -44,13 +44,33 @@ def records(batch: Batch, layers: Mapping[str, Any], labels_digest: str | None) 
                 f"{name} has the shape {values.shape}, but the batch has {shape[0]} rows of {shape[1]} words."
                 " Leave out the places of the start and end tokens."
             )
-    rows = zip(sentences, _array(batch["origin"]).tolist(), _array(batch["position"]).tolist(), strict=True)
+    rows = zip(sentences, _places(batch), _written(batch), strict=True)
     return [
         record(words, {name: values[row] for name, values in arrays.items()})
-        | {"id": batch.origins[origin].id, "source": batch.origins[origin].source, "index": position, "src": text}
-        | {"epoch": batch.epoch, "labels_digest": labels_digest}
-        for row, ((text, words), origin, position) in enumerate(rows)
+        | {**place, "src": text, "labels_digest": labels_digest, **written}
+        for row, ((text, words), place, written) in enumerate(rows)
     ]
+
+
+def translations(batch: Batch, texts: Sequence[str]) -> list[dict[str, Any]]:
+    if isinstance(texts, str) or len(texts) != batch.rows or not all(isinstance(text, str) for text in texts):
+        raise ValueError(f"Give one text for each of the batch's {batch.rows} rows. `Vocabulary.decode` makes them.")
+    return [record(None, {**place, "translation": text}) for place, text in zip(_places(batch), texts, strict=True)]
+
+
+def _places(batch: Batch) -> Iterator[dict[str, Any]]:
+    """Where each row stands in the input."""
+    for origin, position in zip(_array(batch["origin"]).tolist(), _array(batch["position"]).tolist(), strict=True):
+        id, source, *_ = batch.origins[origin]
+        yield {"id": id, "source": source, "index": position, "epoch": batch.epoch}
+
+
+def _written(batch: Batch) -> Iterator[dict[str, Any]]:
+    """A treebank's own text and multiword tokens, for each row whose words do not show them."""
+    for row in _array(batch["src_written"]) if "src_written" in batch else np.zeros((batch.rows, 0)):
+        written = row.astype(np.uint8).tobytes().rstrip(b"\0").decode()
+        ranges, _, text = written.partition("\n\n")
+        yield {"src": text, "ranges": ranges or None} if written else {}
 
 
 def _sentences(batch: Batch) -> Iterator[tuple[str, list[str]]]:

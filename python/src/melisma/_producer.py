@@ -102,6 +102,11 @@ class Producer:
         for record in _predictions.records(batch, layers, batch._manifest.get("labels_digest")):
             self._send("Prediction", record["id"], record)
 
+    def send_translations(self, batch: Batch, texts: Sequence[str]) -> None:
+        """Sends a translation for each row, under the row's document and the index of its first sentence."""
+        for record in _predictions.translations(batch, texts):
+            self._send("Prediction", record["id"], record)
+
     def flush(
         self, *, epoch: int | None = None, documents: bool = False, wait: bool = True, timeout: float | None = None
     ) -> None:

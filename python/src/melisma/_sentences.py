@@ -1,4 +1,4 @@
-"""The ids of a sentences pipeline: words from a list, or subwords that are encoded word by word."""
+"""The ids of a sentences pipeline: words from a list, or subwords."""
 
 import itertools
 from collections.abc import Iterator, Mapping
@@ -35,6 +35,16 @@ class _Splitter:
             yield rest[:length], gap
             rest = rest[length:]
 
+    def sentences(self, text: str) -> list[str]:
+        """The text between the words that are separators, less the whitespace around those."""
+        parts, start, at = [], 0, 0
+        for word, _ in self.split(text) if self.joined and _SEPARATOR in text else ():
+            at = text.index(word, at) + len(word)
+            if word == _SEPARATOR:
+                parts.append(text[start : at - len(word)].rstrip())
+                start = len(text) - len(text[at:].lstrip())
+        return [*parts, text[start:]]
+
 
 class WordCodec:
     def __init__(self, file: Path, splitter: _Splitter) -> None:
@@ -55,21 +65,15 @@ class WordCodec:
 
 class SubwordCodec:
     def __init__(self, settings: Settings, section: tuple[str, ...], table: Mapping[str, Any]) -> None:
-        self._tokenizer = Subwords(settings, section)
-        self._as_is = Subwords(settings, section, leading_space=False)
+        self._tokenizer = Subwords(settings, section, table)
         self._splitter = _Splitter(settings)
         self._table = table
+        self._prefix: list[int] = table.get("prefix_ids", [])
+        self._separator: list[int] = table.get("separator_ids") or [table.get("separator_id", -1)]
 
     def encode(self, text: str) -> list[int]:
-        ids = list(self._table["start_ids"])
-        marker = self._tokenizer.encode(_MARKER)
-        for word, gap in self._splitter.split(text):
-            spaced = " " * gap + word
-            marked = self._tokenizer.encode(_MARKER + spaced)
-            own = marked[len(marker) :] if marked[: len(marker)] == marker else self._as_is.encode(spaced)
-            is_separator = self._splitter.joined and word == _SEPARATOR
-            ids += [self._table["separator_id"]] if is_separator else own or [self._table["unknown_id"]]
-        ids += self._table["end_ids"]
+        own = self._whole(text) if self._table.get("encode") == "sentence" else self._word_by_word(text)
+        ids = [*self._table["start_ids"], *self._prefix, *own, *self._table["end_ids"]]
         if len(ids) > self._table.get("max_length", len(ids)):
             raise ValueError(f"The text has {len(ids)} subwords, but max_length is {self._table['max_length']}.")
         return ids
@@ -77,10 +81,45 @@ class SubwordCodec:
     def decode(self, ids: list[int]) -> str:
         require_known(ids, self._table["size"])
         frame = {self._table["pad_id"], *self._table["start_ids"], *self._table["end_ids"]}
-        runs = itertools.groupby(ids, lambda id: id == self._table["separator_id"])
-        sentences = [[id for id in run if id not in frame] for is_separator, run in runs if not is_separator]
-        texts = [self._tokenizer.decode(each).strip() for each in sentences if each]
+        for at, id in enumerate(ids if self._prefix else []):
+            if ids[at : at + len(self._prefix)] == self._prefix:
+                ids = ids[at + len(self._prefix) :]
+                break
+            if id not in frame:
+                break
+        while ids and ids[-1] in frame:
+            ids = ids[:-1]
+        sentences = [[id for id in part if id not in frame] for part in _split(ids, self._separator)]
+        # An empty sentence keeps the later ones in their places, unless the separator may be a mere end token.
+        texts = [self._tokenizer.decode(each).strip() for each in sentences if each or "separator_ids" in self._table]
         return (f" {_SEPARATOR} " if self._splitter.joined else " ").join(texts)
+
+    def _word_by_word(self, text: str) -> Iterator[int]:
+        marker = self._tokenizer.encode(_MARKER)
+        for word, gap in self._splitter.split(text):
+            if self._splitter.joined and word == _SEPARATOR:
+                yield from self._separator
+                continue
+            spaced = " " * gap + word
+            marked = self._tokenizer.encode(_MARKER + spaced)
+            own = marked[len(marker) :] if marked[: len(marker)] == marker else self._tokenizer.encode(spaced, "as_is")
+            yield from own or [self._table["unknown_id"]]
+
+    def _whole(self, text: str) -> Iterator[int]:
+        first, *others = self._splitter.sentences(text)
+        yield from self._tokenizer.encode(first, self._table.get("after_prefix"))
+        for sentence in others:
+            yield from self._separator
+            yield from self._tokenizer.encode(sentence, self._table.get("after_separator"))
+
+
+def _split(ids: list[int], separator: list[int]) -> Iterator[list[int]]:
+    start = 0
+    for at in range(len(ids)):
+        if at >= start and ids[at : at + len(separator)] == separator:
+            yield ids[start:at]
+            start = at + len(separator)
+    yield ids[start:]
 
 
 def sentence_codec(

@@ -1,6 +1,8 @@
 """A Hugging Face tokenizer, used as the application uses it."""
 
+import copy
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +12,19 @@ from melisma._settings import Settings
 class Subwords:
     """Adds, cuts and pads nothing, and text that spells a special token stays text."""
 
-    def __init__(self, settings: Settings, section: tuple[str, ...], *, leading_space: bool = True) -> None:
-        from tokenizers import Tokenizer
-
-        definition = json.loads(_file(settings, section).read_bytes()) | dict.fromkeys(("truncation", "padding"))
+    def __init__(self, settings: Settings, section: tuple[str, ...], table: Mapping[str, Any]) -> None:
+        """`table` is what the manifest says of the tokenizer."""
+        definition = json.loads(_file(settings, section).read_bytes()) | copy.deepcopy(table.get("overrides", {}))
+        definition |= dict.fromkeys(("truncation", "padding"))
         definition["model"].pop("dropout", None)
-        if not leading_space:
-            _drop_leading_space([definition.get("normalizer"), definition.get("pre_tokenizer")])
-        tokenizer: Any = Tokenizer.from_str(json.dumps(definition))
-        self._options = {"add_special_tokens": False}
-        if hasattr(tokenizer, "compile"):
-            # From tokenizers 1.0 on.
-            tokenizer, self._options["encode_special_tokens"] = tokenizer.compile(), True
-        else:
-            tokenizer.encode_special_tokens = True
-        self._tokenizer = tokenizer
+        self._tokenizer, self._options = _load(definition)
+        _drop_leading_space([definition.get("normalizer"), definition.get("pre_tokenizer")])
+        self._as_is, _ = _load(definition)
 
-    def encode(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, **self._options).ids)
+    def encode(self, text: str, after: str | None = None) -> list[int]:
+        """Behind a prefix or a separator, the manifest may ask for a `space` first, or for the text `as_is`."""
+        tokenizer = self._as_is if after == "as_is" else self._tokenizer
+        return list(tokenizer.encode(" " * (after == "space") + text, **self._options).ids) if text else []
 
     def decode(self, ids: list[int]) -> str:
         return str(self._tokenizer.decode(ids, skip_special_tokens=False))
@@ -37,6 +34,17 @@ def require_known(ids: list[int], size: int) -> None:
     for id in ids:
         if not 0 <= id < size:
             raise ValueError(f"The id {id} is not in the vocabulary, whose ids run from 0 to {size - 1}.")
+
+
+def _load(definition: Mapping[str, Any]) -> tuple[Any, dict[str, bool]]:
+    """The tokenizer, and the options with which it is to encode."""
+    from tokenizers import Tokenizer
+
+    tokenizer: Any = Tokenizer.from_str(json.dumps(definition))
+    if hasattr(tokenizer, "compile"):  # From tokenizers 1.0 on.
+        return tokenizer.compile(), {"add_special_tokens": False, "encode_special_tokens": True}
+    tokenizer.encode_special_tokens = True
+    return tokenizer, {"add_special_tokens": False}
 
 
 def _file(settings: Settings, section: tuple[str, ...]) -> Path:

@@ -65,5 +65,6 @@ class Vocabulary:
         return self._codec.encode(text)
 
     def decode(self, ids: Any) -> str:
-        """Takes a list, an array or a tensor of any shape."""
-        return self._codec.decode(np.ravel(ids.tolist() if hasattr(ids, "tolist") else ids).tolist())
+        """Takes a list, an array or a tensor of any shape. It passes over -100, with which labels are padded."""
+        flat = np.ravel(ids.tolist() if hasattr(ids, "tolist") else ids).tolist()
+        return self._codec.decode([id for id in flat if id != -100])

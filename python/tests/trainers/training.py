@@ -18,6 +18,8 @@ from melisma.lightning import DataModule
 
 EPOCHS = 3
 ACCUMULATION = 2
+# The rows of a batch in feeds whose validation does not go round two ranks: one can be cut up, and one cannot.
+FEEDS = {"odd": 3, "single": 1}
 
 
 def gpt2(manifest, **options):
@@ -25,6 +27,12 @@ def gpt2(manifest, **options):
     shape = {"n_positions": manifest["window"] + 1, "n_embd": 8, "n_layer": 1, "n_head": 2, "initializer_range": 0.5}
     ids = {"vocab_size": manifest["vocab_size"], "bos_token_id": None, "eos_token_id": None}
     return transformers.GPT2LMHeadModel(transformers.GPT2Config(**shape | ids | options))
+
+
+def t5():
+    torch.manual_seed(0)
+    sizes = {"d_model": 8, "d_kv": 4, "d_ff": 8, "num_layers": 1, "num_heads": 2}
+    return transformers.T5ForConditionalGeneration(transformers.T5Config(vocab_size=66, decoder_start_token_id=0, **sizes))
 
 
 def weights(model):
@@ -109,33 +117,34 @@ def evaluation(trainer, stream):
 def one_rank(settings, folder):
     # As in a user's script, these are made before there is a process group.
     train, validation = (TensorStream.from_config(settings, "verses", split) for split in ("train", "validation"))
-    few = TensorStream.from_config(settings, "verses", "validation", feed="few", settings={"batch": {"rows": 99}})
-    single = TensorStream.from_config(settings, "verses", "validation", feed="single", settings={"batch": {"rows": 1}})
+    others = [
+        TensorStream.from_config(settings, "verses", "validation", feed=feed, settings={"batch": {"rows": rows}})
+        for feed, rows in FEEDS.items()
+    ]
     results = {}
 
     trainer, results["trainer"] = under_trainer(train, validation, folder / "whole", eval_strategy="epoch")
-    _, results["trainer stopped"] = under_trainer(train, validation, folder / "parts", stop=STOP_STEP)
+    _, results["trainer stopped"] = under_trainer(train, validation, folder / "parts", stop=4)
     torch.distributed.barrier()
     _, results["trainer resumed"] = under_trainer(train, validation, folder / "parts", resume=True)
     trainer.model.load_state_dict(gpt2(train.manifest).state_dict())
-    results["evaluations"] = [evaluation(trainer, stream) for stream in (validation, few, single)]
+    results["evaluations"] = [evaluation(trainer, stream) for stream in (validation, *others)]
 
     bare = TensorStream.from_config(settings, "verses")
     results["refusals"] = [refusal(bare), refusal(bare, dispatch_batches=False)]
 
-    ranks = {"devices": 2, "strategy": "ddp"}
-    trainer, results["lightning"] = under_lightning(train, validation, folder / "all", **ranks)
-    results["validated"] = [list(trainer.lightning_module.validated), trainer.callback_metrics["length"].item()]
-    trainer, results["lightning stopped"] = under_lightning(train, few, folder / "some", stop=STOP_BATCH, **ranks)
-    results["validated few"] = [list(trainer.lightning_module.validated), trainer.callback_metrics["length"].item()]
-    last = trainer.checkpoint_callback.best_model_path
-    _, results["lightning resumed"] = under_lightning(train, single, folder / "rest", resume=last, **ranks)
+    def light(name, feed, validation, **options):
+        trainer, results[name] = under_lightning(train, validation, folder / feed, devices=2, strategy="ddp", **options)
+        results[f"validated {feed}"] = trainer.lightning_module.validated, trainer.callback_metrics["length"].item()
+        return trainer.checkpoint_callback.best_model_path
+
+    light("lightning", "default", validation)
+    last = light("lightning stopped", "odd", others[0], stop=9)
+    light("lightning resumed", "single", others[1], resume=last)
+    results["checkpoints"] = str(folder / "parts/checkpoint-4"), last
     (folder / f"{os.environ['RANK']}.json").write_text(json.dumps(results))
     torch.distributed.destroy_process_group()
 
-
-# Both lie within the second epoch, and the batch between two optimizer steps.
-STOP_STEP, STOP_BATCH = 4, 8
 
 if __name__ == "__main__":
     one_rank(sys.argv[1], Path(sys.argv[2]))
