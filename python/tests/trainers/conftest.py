@@ -1,10 +1,13 @@
 import pytest
+import torch
 
 from trainers.studio import Studio
 
 
 @pytest.fixture(scope="package")
 def studio(tmp_path_factory):
+    # Tiny models gain nothing from threads, and on a busy machine they lose much.
+    torch.set_num_threads(1)
     with Studio(tmp_path_factory.mktemp("studio")).running() as running:
         running.load()
         yield running

@@ -46,7 +46,7 @@ class Studio(OwnCluster):
             shutil.copy(EXAMPLES / name, folder)
         (folder / "t5.json").write_text(like_t5())
         (folder / "gpt2.json").write_text(like_gpt2())
-        pipelines = yaml.safe_load((EXAMPLES / "trainers.yaml").read_text())["pipelines"]
+        pipelines = yaml.safe_load((EXAMPLES / "trainers/melisma.yaml").read_text())["pipelines"]
         pipelines["documents"]["subwords"]["tokenizer"] = "t5.json"
         pipelines["treebank"]["subwords"]["tokenizer"] = "news.tokenizer.json"
         packed = {"kind": "lyrics", "targets": "sequence", "topics": {"partitions": 2}}

@@ -18,8 +18,8 @@ from trainers.training import arguments, t5
 @pytest.fixture
 def run(studio, tmp_path, monkeypatch):
     def run(example, *options):
-        monkeypatch.setattr(sys, "argv", [example, str(studio.settings), f"--out={tmp_path}", *map(str, options)])
-        return runpy.run_path(str(EXAMPLES / example))
+        monkeypatch.setattr(sys, "argv", [example, f"--settings={studio.settings}", f"--out={tmp_path}", *map(str, options)])
+        return runpy.run_path(str(EXAMPLES / "trainers" / example))
 
     return run
 

@@ -10,7 +10,7 @@ from melisma import Producer, TensorStream
 from melisma.lightning import DataModule
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("settings", help="trainers.yaml")
+parser.add_argument("--settings", default="melisma.yaml")
 parser.add_argument("--model", default="google-bert/bert-base-multilingual-cased", help="one with the same tokenizer")
 parser.add_argument("--epochs", type=int, default=3)
 parser.add_argument("--out", default="runs/treebank")

@@ -10,7 +10,7 @@ from melisma import TensorStream
 from melisma.huggingface import Trainer
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("settings", help="trainers.yaml")
+parser.add_argument("--settings", default="melisma.yaml")
 parser.add_argument("--epochs", type=float, default=30)
 parser.add_argument("--width", type=int, default=128)
 parser.add_argument("--out", type=Path, default=Path("runs/midi"))

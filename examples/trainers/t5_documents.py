@@ -8,7 +8,7 @@ from melisma import Producer, TensorStream, Vocabulary
 from melisma.huggingface import Seq2SeqTrainer
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("settings", help="trainers.yaml")
+parser.add_argument("--settings", default="melisma.yaml")
 parser.add_argument("--model", default="google-t5/t5-small", help="one that has the pipeline's tokenizer")
 parser.add_argument("--epochs", type=float, default=3)
 parser.add_argument("--out", default="runs/documents")
