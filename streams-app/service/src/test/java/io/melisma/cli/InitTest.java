@@ -2,6 +2,7 @@ package io.melisma.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import io.melisma.manual.SettingsSchema;
 import io.melisma.testing.Cases;
 import java.io.IOException;
@@ -30,6 +31,22 @@ class InitTest {
         assertThat(init("lyrics", table).err()).contains("-Song's $text", "--column");
 
         assertThat(follow("lyrics", table, "--column=-Song's $text")).contains("lyrics: ok", "[B, 10, 1]");
+    }
+
+    @Test
+    void theNextCommandsAreAllPrintedWithTheFlagsThatWereGiven() throws Exception {
+        Path songs = EXAMPLES.resolve("songs.csv");
+        List<String> commands = new ArrayList<>();
+        for (String line : init("lyrics", songs, "--missing", "pandas").out().lines().toList()) {
+            if (line.startsWith("  ")) {
+                List<String> words = words(line.replaceFirst(" &$", ""));
+                assertThat(words).endsWith("-c", settings().toString());
+                commands.add(String.join(" ", words.subList(1, words.size() - 2)));
+            }
+        }
+
+        assertThat(commands).containsExactly("vocab fit songs %s --missing pandas".formatted(songs), "dev",
+                "produce songs %s --missing pandas --sync".formatted(songs), "consume songs --limit 1");
     }
 
     @Test
@@ -70,6 +87,22 @@ class InitTest {
     }
 
     @Test
+    void aTokenizerEncodesSentencesWholeButATreebankByWords() throws Exception {
+        Path tokenizer = write("my tokenizer.json", Files.readString(EXAMPLES.resolve("news.tokenizer.json")));
+        assertThat(follow("sentences", EXAMPLES.resolve("news.en.txt"), "--tokenizer", tokenizer))
+                .contains("subwords: {tokenizer: \"my tokenizer.json\", encode: sentence}", "src_subwords")
+                .doesNotContain("vocab fit");
+        Files.delete(settings());
+        assertThat(follow("sentences", EXAMPLES.resolve("treebank.conllu"), "--tokenizer", tokenizer))
+                .contains("src_subwords", "deprel")
+                .doesNotContain("encode");
+        Files.delete(settings());
+        assertThat(follow("lyrics", EXAMPLES.resolve("songs.csv"), "--tokenizer", tokenizer))
+                .contains("\"mode\":\"subwords\"", "[B, 512]")
+                .doesNotContain("vocab fit");
+    }
+
+    @Test
     void aVocabularyAmongTheDataIsNotReadAsDataAndReplacesNoFile() throws Exception {
         write("a.txt", "One.\n\nTwo.\n\nThree.");
         Path mine = write("text.words", "mine");
@@ -89,7 +122,7 @@ class InitTest {
                 EXAMPLES.resolve("midi/jig.mid"), write("midi/cut.mid", "MThd").resolveSibling("jig.mid"));
 
         assertThat(follow("music", folder.resolve("midi")))
-                .contains("midi: ok", "remi8", "1 will be rejected", "cut.mid");
+                .contains("midi: ok", "remi8", "frame: true", "crop: bar", "1 will be rejected", "cut.mid");
     }
 
     @Test
@@ -102,7 +135,7 @@ class InitTest {
         Files.delete(second);
 
         assertThat(follow("music", tunes))
-                .contains("Taking", "tunes: ok", "nb8")
+                .contains("Taking", "tunes: ok", "nb8", "frame: true", "crop: bar")
                 .doesNotContain("vocab fit");
     }
 
@@ -117,6 +150,8 @@ class InitTest {
         assertThat(refusal("music", write("page.mid", "<html>"))).contains("page.mid", "none can be used");
         assertThat(refusal("music", flat, "--vocabulary", names)).contains("flat.jsonl:1", "whole rows of 8");
         assertThat(refusal("lyrics", flat, "--vocabulary", names)).contains("only to music");
+        assertThat(refusal("music", flat, "--tokenizer", names)).contains("use --vocabulary");
+        assertThat(refusal("lyrics", flat, "--tokenizer", "none.json")).contains("none.json does not exist");
         assertThat(refusal("lyrics", folder.resolve("none.csv")))
                 .contains("no such file")
                 .doesNotContain("looks like");
