@@ -56,7 +56,7 @@ def test_torch_scores_and_ids_come_back_as_the_treebank(cluster, stream):
 
     decoded = cluster.melisma("consume", "parsed", "--format", "conllu")
     assert columns(decoded) == columns(TREEBANK.read_text("utf-8"))
-    assert "# sent_id = harbour-1\n# source = treebank.conllu:14#harbour-2\n# text = Geese sang ballads, and" in decoded
+    assert "# sent_id = harbour-2\n# source = treebank.conllu:14#harbour-2\n# text = Geese sang ballads, and" in decoded
     assert "# sent_id = tale-4\n# text = To.\n" in decoded
 
 

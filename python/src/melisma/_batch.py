@@ -66,7 +66,12 @@ class Batch(dict[str, Any]):
         return self._with(expand({name: np.asarray(values) for name, values in self.items()}, self._manifest))
 
     def model_inputs(
-        self, task: str, *, labels: str | None = None, dtype: "torch.dtype | None" = None, decoder_start: int | None = None
+        self,
+        task: str,
+        *,
+        labels: str | None = None,
+        dtype: "torch.dtype | None" = None,
+        decoder_start: int | None = None,
     ) -> "dict[str, torch.Tensor]":
         """The keyword arguments of a Hugging Face model, as torch tensors on the batch's device.
 

@@ -11,7 +11,12 @@ Inputs = dict[str, torch.Tensor]
 
 
 def model_inputs(
-    tensors: Tensors, manifest: Mapping[str, Any], task: str, labels: str | None, dtype: torch.dtype, decoder_start: int | None
+    tensors: Tensors,
+    manifest: Mapping[str, Any],
+    task: str,
+    labels: str | None,
+    dtype: torch.dtype,
+    decoder_start: int | None,
 ) -> Inputs:
     if labels is not None and task in ("causal-lm", "seq2seq"):
         raise ValueError(f"{task} takes its labels from the ids, so leave out labels={labels!r}.")

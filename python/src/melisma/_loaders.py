@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 from melisma import _torch
 from melisma._batch import Batch
-from melisma._errors import StreamError
+from melisma._errors import CorpusChanged, StreamError
 from melisma._status import Json
 from melisma._stream import TensorStream
 
@@ -25,12 +25,14 @@ START = Progress(epoch=0, batches=0, stream=None)
 class Epochs:
     """One rank's training batches, in the epoch that was begun last.
 
-    `deliver` is given each batch and the progress after it, and makes what the trainer gets.
+    `deliver` is given each batch and the progress after it, and makes what the trainer gets. `restart` is the
+    trainer's option for starting a checkpoint's epoch again.
     """
 
     def __init__(
-        self, stream: TensorStream, rank: int, world_size: int, deliver: Callable[[Batch, Progress], Any]
+        self, stream: TensorStream, rank: int, world_size: int, deliver: Callable[[Batch, Progress], Any], restart: str
     ) -> None:
+        self._restart = restart
         self._first = stream._first_epoch()
         self._stream = stream._for_trainer(rank, world_size, drop_remainder=True)
         self._deliver = deliver
@@ -48,7 +50,11 @@ class Epochs:
         self.taken = taken(self._from, accumulation)
         position = self._seek()
         if not self._stream._follow:
-            size, world_size = self._stream._size(), self._stream._world_size
+            try:
+                size, world_size = self._stream._size(), self._stream._world_size
+            except CorpusChanged as error:
+                error.add_note(f"Under this trainer, resume with {self._restart}.")
+                raise
             if size < world_size:
                 raise StreamError(
                     f"Epoch {epoch} of {self._stream.manifest['pipeline']} has {size} batches, too few for {world_size}"

@@ -71,7 +71,10 @@ class SongSubwordCodec:
         self._manifest = manifest
 
     def encode(self, text: str) -> list[int]:
-        return [*self._manifest.get("prefix_ids", []), *self._tokenizer.encode(text, self._manifest.get("after_prefix"))]
+        return [
+            *self._manifest.get("prefix_ids", []),
+            *self._tokenizer.encode(text, self._manifest.get("after_prefix")),
+        ]
 
     def decode(self, ids: list[int]) -> str:
         require_known(ids, self._manifest["vocab_size"])

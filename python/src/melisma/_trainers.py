@@ -6,7 +6,6 @@ import inspect
 from melisma._log import logger
 
 
-
 def check_reader(world_size: int) -> None:
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:
@@ -32,4 +31,6 @@ def check_reader(world_size: int) -> None:
 
 @functools.cache
 def _advise(trainer: str, adapter: str) -> None:
-    logger.warning("%s reads a bare TensorStream, so epochs and resumes may repeat or miss batches. Use %s.", trainer, adapter)
+    logger.warning(
+        "%s reads a bare TensorStream, so epochs and resumes may repeat or miss batches. Use %s.", trainer, adapter
+    )

@@ -16,7 +16,9 @@ try:
     from accelerate.utils import recursively_apply
     from transformers.trainer_callback import ExportableState
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(f"{error}. Install Melisma with its extra: melisma[huggingface].", name=error.name) from None
+    raise ModuleNotFoundError(
+        f"{error}. Install Melisma with its extra: melisma[huggingface].", name=error.name
+    ) from None
 
 from melisma._batch import Batch
 from melisma._inputs import IGNORED
@@ -27,7 +29,9 @@ from melisma._stream import TensorStream
 __all__ = ["Seq2SeqTrainer", "Trainer"]
 
 # Trainer takes all epochs to be equally long, and has no public way to say otherwise.
-if not all(hasattr(transformers.Trainer, hook) for hook in ("_init_training_state", "_run_epoch", "_finalize_training")):
+if not all(
+    hasattr(transformers.Trainer, hook) for hook in ("_init_training_state", "_run_epoch", "_finalize_training")
+):
     raise ImportError(f"melisma.huggingface is made for transformers 5.27, and cannot use {transformers.__version__}.")
 
 
@@ -54,8 +58,6 @@ class Trainer(transformers.Trainer):
         self._evaluations: weakref.WeakKeyDictionary[TensorStream, _Evaluation] = weakref.WeakKeyDictionary()
         self._evaluation: _Evaluation | None = None
         self._training: _Training | None = None
-        if streamed:
-            self.add_callback(MelismaProgress())
 
     def get_train_dataloader(self) -> Any:
         self._training = None
@@ -63,6 +65,8 @@ class Trainer(transformers.Trainer):
             return super().get_train_dataloader()
         if self.args.per_device_train_batch_size != transformers.TrainingArguments.per_device_train_batch_size:
             logger.warning("per_device_train_batch_size has no effect on a stream. Set its feed's `batch.rows`.")
+        self.pop_callback(MelismaProgress)
+        self.add_callback(MelismaProgress)
         self._training = _Training(self)
         return self._training
 
@@ -138,14 +142,14 @@ class Trainer(transformers.Trainer):
                 return
             loop["num_update_steps_per_epoch"] = math.ceil(loop["steps_in_epoch"] / accumulation)
             loop["steps_trained_in_current_epoch"] = training.taken
-        super()._run_epoch(**loop)
+        super()._run_epoch(**loop)  # type: ignore[no-untyped-call]
 
     def _finalize_training(self, trial: Any, num_train_samples: Any, start_time: float) -> Any:
         if self._training is not None:
             # Trainer takes the share of this that the steps of this run are of all steps.
             rows = self.accelerator.reduce(torch.tensor(self._training.rows, device=self.args.device)).item()
             num_train_samples = rows * self.state.max_steps / max(self.state.global_step - self._initial_global_step, 1)
-        return super()._finalize_training(trial, num_train_samples, start_time)
+        return super()._finalize_training(trial, num_train_samples, start_time)  # type: ignore[no-untyped-call]
 
     def _plan(self, steps: int) -> None:
         """Makes the run, its progress bar and its learning rate's schedule end after that many steps."""
@@ -169,12 +173,16 @@ class Trainer(transformers.Trainer):
 
     def _place(self) -> tuple[int, int]:
         if self.get_tp_size() * self.get_cp_size() * self.get_sp_size() > 1:
-            raise ValueError("A stream gives each rank its own batches, so it cannot feed tensor or context parallelism.")
+            raise ValueError(
+                "A stream gives each rank its own batches, so it cannot feed tensor or context parallelism."
+            )
         return self.args.process_index, self.args.world_size
 
     def _inputs(self, batch: Batch) -> Any:
         collator: Any = self.data_collator
-        if not getattr(collator, "__module__", "").startswith("transformers."):
+        if not any(
+            getattr(each, "__module__", "").startswith("transformers.") for each in (collator, *type(collator).__mro__)
+        ):
             return collator(batch)
         if not _only_pads(collator):
             raise ValueError(
@@ -185,7 +193,7 @@ class Trainer(transformers.Trainer):
         return _inputs_for(model.get_base_model() if hasattr(model, "get_base_model") else model, batch)
 
 
-class Seq2SeqTrainer(Trainer, transformers.Seq2SeqTrainer):  # type: ignore[misc]
+class Seq2SeqTrainer(Trainer, transformers.Seq2SeqTrainer):
     """`transformers.Seq2SeqTrainer`, with streams as in `Trainer`."""
 
     def prediction_step(self, model: Any, inputs: Any, *others: Any, **options: Any) -> Any:
@@ -218,7 +226,7 @@ class _Training(Epochs):
 
     def __init__(self, trainer: Trainer) -> None:
         stream: Any = trainer.train_dataset
-        super().__init__(stream, *trainer._place(), functools.partial(self._take, trainer))
+        super().__init__(stream, *trainer._place(), functools.partial(self._take, trainer), "ignore_data_skip=True")
         self.progress = START
         self.rows = 0
         self.begin(0, START, 1)
@@ -229,7 +237,7 @@ class _Training(Epochs):
         return trainer._inputs(batch)
 
 
-class _Evaluation(Rows, DataLoaderStateMixin):
+class _Evaluation(Rows, DataLoaderStateMixin):  # type: ignore[misc]
     """Accelerate gathers equally many rows from each rank. A stream's batches differ, so this gathers in its place."""
 
     def __init__(self, trainer: Trainer, stream: TensorStream) -> None:
@@ -275,7 +283,7 @@ class _Evaluation(Rows, DataLoaderStateMixin):
 
 
 def _only_pads(collator: Any) -> bool:
-    if isinstance(collator, transformers.DataCollatorForLanguageModeling):
+    if type(collator) is transformers.DataCollatorForLanguageModeling:
         return not collator.mlm
     padding = (
         transformers.DefaultDataCollator,
@@ -283,7 +291,7 @@ def _only_pads(collator: Any) -> bool:
         transformers.DataCollatorForSeq2Seq,
         transformers.DataCollatorForTokenClassification,
     )
-    return collator is transformers.default_data_collator or isinstance(collator, padding)
+    return collator is transformers.default_data_collator or type(collator) in padding
 
 
 def _inputs_for(model: Any, batch: Batch) -> dict[str, torch.Tensor]:
@@ -296,7 +304,7 @@ def _inputs_for(model: Any, batch: Batch) -> dict[str, torch.Tensor]:
                 ' data_collator=lambda batch: batch.model_inputs("token-classification", labels="ne").'
             )
         return batch.model_inputs("token-classification")
-    if not isinstance(model, transformers.GenerationMixin):
+    if not hasattr(model, "generate"):
         raise ValueError(
             f"The task of a {type(model).__name__} is not known. Pass data_collator=lambda batch:"
             " batch.model_inputs(task)."

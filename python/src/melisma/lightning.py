@@ -1,19 +1,23 @@
 """Streams for Lightning."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 try:
     import torch
     from lightning.pytorch import LightningDataModule
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(f"{error}. Install Melisma with its extra: melisma[lightning].", name=error.name) from None
+    raise ModuleNotFoundError(
+        f"{error}. Install Melisma with its extra: melisma[lightning].", name=error.name
+    ) from None
 
 from melisma import _torch
 from melisma._batch import Batch
 from melisma._errors import StreamError
 from melisma._loaders import START, Epochs, Progress, Rows, after_epoch, taken
+from melisma._log import logger
 from melisma._stream import TensorStream
 
 __all__ = ["DataModule"]
@@ -28,6 +32,7 @@ class DataModule(LightningDataModule):
         train: For `fit`. Each of the trainer's epochs reads the next epoch of a corpus.
         validation: For `fit` and `validate`. Each row is read once, by one rank.
         test: For `test` and `predict`, and read in the same way. Default: `validation`.
+        restart_epoch: Resume at the start of the checkpoint's epoch. That is the way on after `CorpusChanged`.
     """
 
     def __init__(
@@ -35,12 +40,15 @@ class DataModule(LightningDataModule):
         train: TensorStream | None = None,
         validation: TensorStream | None = None,
         test: TensorStream | None = None,
+        *,
+        restart_epoch: bool = False,
     ) -> None:
         super().__init__()
         self._streams = {"train": train, "validation": validation, "test": test or validation}
         for name, stream in self._streams.items():
             if not isinstance(stream, TensorStream | None):
                 raise TypeError(f"{name} must be a TensorStream, but is a {type(stream).__name__}.")
+        self._restart_epoch = restart_epoch
         self._loaders: dict[str, Any] = {}
         # After the last batch that an optimizer step has used, and after the last one that Lightning has taken.
         self._stepped = _Point(START, 0)
@@ -52,8 +60,13 @@ class DataModule(LightningDataModule):
         trainer = self._trainer
         # Otherwise Lightning would keep the first epoch's length.
         trainer.reload_dataloaders_every_n_epochs = 1
+        if trainer.global_step == 0 and not self._restore_random:
+            self._stepped, self._taken = _Point(START, 0), None  # An earlier trainer may have used this module.
         self._commit()
-        epochs = self._loader("train", Epochs)
+        done = trainer.fit_loop.epoch_loop.batch_progress
+        if trainer.ckpt_path and self._stepped.progress is START and done.current.ready and not done.is_last_batch:
+            logger.warning("The checkpoint holds no state of this DataModule, so its epoch repeats and misses batches.")
+        epochs = self._loader("train", functools.partial(Epochs, restart="DataModule(..., restart_epoch=True)"))
         epochs.begin(trainer.current_epoch, self._stepped.progress, trainer.accumulate_grad_batches)
         return epochs
 
@@ -67,14 +80,14 @@ class DataModule(LightningDataModule):
         return self.test_dataloader()
 
     def on_before_batch_transfer(self, batch: Any, dataloader_idx: int) -> Any:
-        if isinstance(batch.note, dict):
+        if not isinstance(batch.note, bool):
             self._take(batch.note)
         return _View(batch.batch)
 
     def state_dict(self) -> dict[str, Any]:
         self._commit()
         point = self._stepped
-        random = _torch.gather(point.random) if self._trainer.world_size > 1 else [point.random]
+        random = _torch.gather(point.random) if _torch.ranks() else [point.random]
         return {"progress": point.progress, "total_batches": point.total_batches, "random": random}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -83,7 +96,10 @@ class DataModule(LightningDataModule):
             return
         random = state_dict["random"]
         own = random[trainer.global_rank] if len(random) == trainer.world_size else []
-        self._stepped = _Point(state_dict["progress"], state_dict["total_batches"], own)
+        progress: Progress = state_dict["progress"]
+        if self._restart_epoch:
+            progress = {**START, "epoch": progress["epoch"]}
+        self._stepped = _Point(progress, state_dict["total_batches"], own)
         self._taken, self._restore_random = None, True
         _rewind(trainer, self._stepped)
 
@@ -94,10 +110,12 @@ class DataModule(LightningDataModule):
     @property
     def _trainer(self) -> Any:
         if self.trainer is None:
-            raise RuntimeError("Only a Trainer can read a DataModule. Pass it as datamodule=, or read the stream itself.")
+            raise RuntimeError(
+                "Only a Trainer can read a DataModule. Pass it as datamodule=, or read the stream itself."
+            )
         return self.trainer
 
-    def _loader(self, name: str, kind: type[Epochs | Rows]) -> Any:
+    def _loader(self, name: str, kind: Callable[..., Epochs | Rows]) -> Any:
         if name not in self._loaders:
             if (stream := self._streams[name]) is None:
                 raise ValueError(f"This DataModule has no {name} stream.")

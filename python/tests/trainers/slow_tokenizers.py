@@ -1,4 +1,4 @@
-"""`Vocabulary` with the oldest and the newest `tokenizers`, against the one that the other tests hold to the application.
+"""`Vocabulary` with the oldest and the newest `tokenizers`, against the version that the other tests use.
 
 pytest collects this file only by name, as bin/check-slow does.
 """
@@ -32,7 +32,9 @@ def test_another_version_gives_the_same_ids_and_text(tmp_path, version):
     files = {"bert": (EXAMPLES / "news.tokenizer.json").read_text("utf-8"), "gpt2": like_gpt2(), "t5": like_t5()}
     for name, text in files.items():
         (tmp_path / f"{name}.json").write_text(text, "utf-8")
-    pipelines = {name: {"kind": "sentences", "docify": True, "subwords": {"tokenizer": f"{name}.json"}} for name in files}
+    pipelines = {
+        name: {"kind": "sentences", "docify": True, "subwords": {"tokenizer": f"{name}.json"}} for name in files
+    }
     (tmp_path / "melisma.yaml").write_text(json.dumps({"pipelines": pipelines}))
     install = ["-m", "pip", "install", "--quiet", "--no-deps", "--target=other", f"tokenizers=={version}"]
     subprocess.run([sys.executable, *install], cwd=tmp_path, check=True)
@@ -40,6 +42,8 @@ def test_another_version_gives_the_same_ids_and_text(tmp_path, version):
     def run(*folders):
         environment = os.environ | {"PYTHONPATH": os.pathsep.join([*folders, str(ROOT / "python/src")])}
         texts = json.dumps([*TEXTS, *LINES, "a [CLS] <|endoftext|>"]).encode()
-        return json.loads(subprocess.check_output([sys.executable, "-c", SCRIPT], input=texts, cwd=tmp_path, env=environment))
+        return json.loads(
+            subprocess.check_output([sys.executable, "-c", SCRIPT], input=texts, cwd=tmp_path, env=environment)
+        )
 
     assert run("other") == [version, run()[1]]

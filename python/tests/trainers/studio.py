@@ -12,7 +12,14 @@ from melisma import Producer, TensorStream
 
 LINES = [line for line in (EXAMPLES / "news.en.txt").read_text("utf-8").splitlines() if line]
 SONGS = {"short": "the rain", "other": "a thin tune", "long": "the ferry sails at the turn of the tide, then waits"}
-TEXTS = ["", " ", "the  ferry\tdidn't ", "a </s> <extra_id_0>", "one \uff5fnewline\uff60  two \uff5fnewline\uff60", "Åse 🎵"]
+TEXTS = [
+    "",
+    " ",
+    "the  ferry\tdidn't ",
+    "a </s> <extra_id_0>",
+    "one \uff5fnewline\uff60  two \uff5fnewline\uff60",
+    "Åse 🎵",
+]
 
 
 def tokenizer(space, specials, steps, **model):
@@ -76,7 +83,7 @@ class Studio(OwnCluster):
     def load(self):
         for pipeline in ("verses", "live"):
             with Producer.from_config(self.settings, pipeline) as producer:
-                for id, line in enumerate(LINES[:46]):
+                for id, line in enumerate(LINES[:48]):
                     producer.send_lyrics(line, id=str(id), split="train" if id < 34 else "validation")
                 if pipeline == "live":
                     producer.flush()

@@ -18,7 +18,9 @@ from trainers.training import arguments, t5
 @pytest.fixture
 def run(studio, tmp_path, monkeypatch):
     def run(example, *options):
-        monkeypatch.setattr(sys, "argv", [example, f"--settings={studio.settings}", f"--out={tmp_path}", *map(str, options)])
+        monkeypatch.setattr(
+            sys, "argv", [example, f"--settings={studio.settings}", f"--out={tmp_path}", *map(str, options)]
+        )
         return runpy.run_path(str(EXAMPLES / "trainers" / example))
 
     return run
@@ -56,7 +58,9 @@ def test_documents_go_to_t5_and_back_to_sentences(studio, run, tmp_path):
 
     assert len({each["offset"] for each in generated}) == rows < len(LINES)
     assert len({(each["id"], each["index"]) for each in copied}) == len(LINES)
-    assert sorted(each["text"] for each in copied) == sorted(vocabulary.decode(vocabulary.encode(line)) for line in LINES)
+    assert sorted(each["text"] for each in copied) == sorted(
+        vocabulary.decode(vocabulary.encode(line)) for line in LINES
+    )
 
 
 def test_a_treebank_goes_to_lightning_and_back_to_conllu(studio, run, tmp_path):

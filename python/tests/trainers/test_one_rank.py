@@ -4,7 +4,7 @@ import pytest
 import transformers
 from torch.utils.data import DataLoader
 
-from melisma import PipelineChanged, Producer
+from melisma import CorpusChanged, PipelineChanged, Producer
 from melisma.huggingface import Trainer
 from melisma.lightning import DataModule
 from trainers import training
@@ -101,16 +101,17 @@ def test_a_checkpoint_that_does_not_fit_is_refused(studio, train, trained, tmp_p
         under_trainer(train, None, tmp_path, resume=str(checkpoint))
 
 
-def test_a_resumed_epoch_keeps_its_corpus_and_the_next_has_what_was_added(studio, tmp_path):
-    def load(*ids):
-        with Producer.from_config(studio.settings, "growing") as producer:
-            for id in ids:
-                producer.send_lyrics(f"the {id}", id=id, split="train")
+def grow(studio, ids, word="the"):
+    with Producer.from_config(studio.settings, "growing") as producer:
+        for id in ids:
+            producer.send_lyrics(f"{word} {id}", id=id, split="train")
 
-    load(*"abcd")
+
+def test_a_resumed_epoch_keeps_its_corpus_and_the_next_has_what_was_added(studio, tmp_path):
+    grow(studio, "abcd")
     stream = studio.stream("growing")
-    _, stopped = under_trainer(stream, None, tmp_path, stop=1, num_train_epochs=2)
-    load(*"efgh")
+    _, stopped = under_trainer(stream, None, tmp_path, stop=1, num_train_epochs=2, logging_steps=1)
+    grow(studio, "efgh")
     trainer, resumed = under_trainer(stream, None, tmp_path, resume=True, num_train_epochs=2, logging_steps=1)
     first, second = stopped["seen"] + resumed["seen"][:2], resumed["seen"][2:]
 
@@ -118,6 +119,29 @@ def test_a_resumed_epoch_keeps_its_corpus_and_the_next_has_what_was_added(studio
     assert len(second) == 8
     assert all(batch in second for batch in first)
     assert trainer.state.log_history[-2]["learning_rate"] > 0
+
+
+def test_an_epoch_whose_corpus_is_gone_can_be_started_again(studio, tmp_path):
+    grow(studio, "abcdefgh")
+    stream = studio.stream("growing")
+    under_trainer(stream, None, tmp_path, num_train_epochs=1, save_steps=1)
+    under_lightning(stream, None, tmp_path, max_epochs=1, saving={"every_n_train_steps": 1})
+    grow(studio, "abcdefgh", "a")
+    batches = [batch["tokens"].tolist() for batch in stream]
+    first, lit_first = str(tmp_path / "checkpoint-1"), tmp_path / "step=1.ckpt"
+
+    with pytest.raises(CorpusChanged, match="resume with ignore_data_skip=True"):
+        under_trainer(stream, None, tmp_path, first, num_train_epochs=1)
+    assert under_trainer(stream, None, tmp_path, first, num_train_epochs=1, ignore_data_skip=True)[1]["seen"] == batches
+    data = DataModule(stream, restart_epoch=True)
+    assert under_lightning(stream, None, tmp_path, lit_first, data=data, max_epochs=1)[1]["seen"] == batches
+
+
+def test_a_data_module_starts_afresh_with_another_trainer(train, epochs, tmp_path):
+    data = DataModule(train)
+
+    for _ in range(2):
+        assert under_lightning(train, None, tmp_path, data=data, max_steps=1)[1]["seen"] == epochs[0][:2]
 
 
 def test_metrics_can_be_computed_batch_by_batch(studio, tmp_path):

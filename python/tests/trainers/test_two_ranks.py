@@ -63,7 +63,9 @@ def test_trainer_evaluates_each_row_once_and_as_one_rank_would(ranks, studio, tm
         for feed, evaluation in zip(("default", *training.FEEDS), results["evaluations"], strict=True):
             rows = [batch.model_inputs("causal-lm") for batch in studio.stream("verses", "validation", feed=feed)]
             assert evaluation["labels"] == [row for each in rows for row in each["labels"].tolist()]
-            assert evaluation["predictions"] == [row for each in rows for row in model(**each).logits.argmax(-1).tolist()]
+            assert evaluation["predictions"] == [
+                row for each in rows for row in model(**each).logits.argmax(-1).tolist()
+            ]
             assert evaluation["test_loss"] == pytest.approx(loss)
 
 

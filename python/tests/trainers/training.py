@@ -32,7 +32,9 @@ def gpt2(manifest, **options):
 def t5():
     torch.manual_seed(0)
     sizes = {"d_model": 8, "d_kv": 4, "d_ff": 8, "num_layers": 1, "num_heads": 2}
-    return transformers.T5ForConditionalGeneration(transformers.T5Config(vocab_size=66, decoder_start_token_id=0, **sizes))
+    return transformers.T5ForConditionalGeneration(
+        transformers.T5Config(vocab_size=66, decoder_start_token_id=0, **sizes)
+    )
 
 
 def weights(model):
@@ -89,13 +91,13 @@ class Module(lightning.LightningModule):
         return [optimizer], [{"scheduler": scheduler, "interval": "step"}]
 
 
-def under_lightning(train, validation, folder, resume=None, stop=None, saving=None, **options):
+def under_lightning(train, validation, folder, resume=None, stop=None, saving=None, data=None, **options):
     module = Module(train.manifest, stop)
     checkpoints = ModelCheckpoint(folder, "{step}", save_top_k=-1, **saving or {})
     quiet = {"logger": False, "enable_progress_bar": False, "enable_model_summary": False}
     usual = {"accelerator": "cpu", "max_epochs": EPOCHS, "accumulate_grad_batches": ACCUMULATION}
     trainer = lightning.Trainer(callbacks=[checkpoints], **quiet | usual | options)
-    trainer.fit(module, DataModule(train, validation), ckpt_path=resume)
+    trainer.fit(module, data or DataModule(train, validation), ckpt_path=resume)
     result = {"seen": module.seen, "weights": weights(module), "steps": trainer.global_step}
     return trainer, result
 
