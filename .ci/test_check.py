@@ -79,10 +79,11 @@ def test_ci_uses_the_shared_folder_only_if_there_is_one(checkout, tmp_path, shar
 def test_every_suite_names_its_failed_tests_with_their_messages(checkout):
     checkout.maven("*surefire:test", FAILED, 0)
     checkout.write("streams-app/service/target/surefire-reports/TEST-io.melisma.PoolTest.xml", REPORT)
-    checkout.tool(".venv/bin/pytest", f"case $PWD in */compatibility | */helm | */python) {PYTEST} ;; esac")
+    checkout.tool(".venv/bin/pytest", f"case $PWD in */helm | */python) {PYTEST} ;; esac")
     checkout.write("helm/test_chart.py", "def test_passes(): pass\ndef test_renders(): assert 0, 'no Service'")
     checkout.write("python/tests/test_stream.py", "import no_such_module")
-    checkout.write("compatibility/test_surface.py", "def test_shifts(): assert 60 == 62")
+    checkout.write("python/tests/trainers/__init__.py", "")
+    checkout.write("python/tests/test_miditok.py", "def test_shifts(): assert 60 == 62")
 
     status, summary = checkout.run()
 
@@ -91,9 +92,9 @@ def test_every_suite_names_its_failed_tests_with_their_messages(checkout):
     assert "FAILED test_chart.test_renders\n    AssertionError: no Service\n" in summary
     assert "FAILED tests.test_stream\n" in summary
     assert "No module named 'no_such_module'" in summary
-    assert "FAILED test_surface.test_shifts\n    assert 60 == 62\n" in summary
+    assert "FAILED tests.test_miditok.test_shifts\n    assert 60 == 62\n" in summary
     assert "passes" not in summary
-    assert summary.endswith("check: FAILED: chart-tests, compatibility-tests, java-tests, python-tests.\n")
+    assert summary.endswith("check: FAILED: chart-tests, java-tests, peer-tests, python-tests.\n")
 
 
 def test_a_crash_is_named_though_it_leaves_no_report(checkout):
@@ -106,7 +107,7 @@ def test_a_crash_is_named_though_it_leaves_no_report(checkout):
     assert "The JVM crashed in io.melisma.FaultTest" in summary
     assert "Process Exit Code: 137" in summary
     assert "Fatal Python error" in summary
-    assert summary.endswith("check: FAILED: java-tests, python-tests.\n")
+    assert summary.endswith("check: FAILED: java-tests, peer-tests, python-tests.\n")
 
 
 def test_linters_are_named_and_the_tests_still_run(checkout):
