@@ -1,14 +1,9 @@
 package io.melisma.cli;
 
-import io.melisma.status.FeedRequest;
-import java.time.Duration;
-import io.melisma.client.FeedEpoch;
-import io.melisma.client.FeedLink;
-
 import io.melisma.app.Application;
 import io.melisma.app.DemoFolder;
 import io.melisma.client.Cluster;
-import io.melisma.client.OutputTopic;
+import io.melisma.client.FeedEpoch;
 import io.melisma.client.Topics;
 import io.melisma.deployment.PipelineSettings;
 import io.melisma.deployment.Settings;
@@ -23,6 +18,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -35,7 +31,7 @@ import picocli.CommandLine.ParentCommand;
 @Command(name = "demo", description = "Run the examples through a local broker, and show a batch of each kind.")
 final class DemoCommand implements Callable<Integer> {
     private static final int ROWS_SHOWN = 2;
-private static final Duration TIMEOUT = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     @ParentCommand
     private Main main;

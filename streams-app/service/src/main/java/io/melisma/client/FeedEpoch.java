@@ -1,15 +1,14 @@
 package io.melisma.client;
 
-import io.melisma.pipeline.StampedBatch;
-import java.time.Duration;
-
 import io.melisma.corpus.Turns;
 import io.melisma.deployment.Topic;
 import io.melisma.error.Failure;
+import io.melisma.pipeline.StampedBatch;
 import io.melisma.records.Split;
 import io.melisma.status.FeedAnswer;
 import io.melisma.status.FeedRequest;
 import io.melisma.status.Snapshot;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -70,15 +69,20 @@ public final class FeedEpoch implements FeedLink.Listener {
     }
 
     /** The default feed's first batch of epoch 0. */
-public static StampedBatch firstBatch(Topics topics, Split split, Duration timeout) {
-List<StampedBatch> first = new ArrayList<>();
-try (FeedLink link = new FeedLink(topics, FeedRequest.DEFAULT_FEED, timeout, notice -> {})) {
-new FeedEpoch(link, null, split, 0).read(1, 0, record -> first.add(OutputTopic.batches(topics, split).decode(record)));
-}
-return first.get(0);
-}
+    public static StampedBatch firstBatch(Topics topics, Split split, Duration timeout) {
+        List<StampedBatch> first = new ArrayList<>();
+        try (FeedLink link = new FeedLink(topics, FeedRequest.DEFAULT_FEED, timeout, notice -> {})) {
+            new FeedEpoch(link, null, split, 0)
+                    .read(
+                            1,
+                            0,
+                            record ->
+                                    first.add(OutputTopic.batches(topics, split).decode(record)));
+        }
+        return first.get(0);
+    }
 
-public FeedAnswer.Terms terms() {
+    public FeedAnswer.Terms terms() {
         return Objects.requireNonNull(Objects.requireNonNull(answers.get(0)).terms());
     }
 

@@ -1,7 +1,5 @@
 package io.melisma.client;
 
-import java.util.Optional;
-
 import io.melisma.deployment.InputFormat;
 import io.melisma.deployment.PipelineSettings;
 import io.melisma.deployment.Topic;
@@ -16,6 +14,7 @@ import io.melisma.wire.RecordNames;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.Optional;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -118,8 +117,8 @@ public final class InputDecoder {
         return exact ? text : "0x" + HexFormat.of().formatHex(key);
     }
 
-/** The id that a tombstone names. Empty for any other record. */
-public static Optional<String> removedId(byte @Nullable [] key, byte @Nullable [] value) {
-return value == null && key != null && key.length > 0 ? Optional.of(text(key)) : Optional.empty();
-}
+    /** The id that a tombstone names. Empty for any other record. */
+    public static Optional<String> removedId(byte @Nullable [] key, byte @Nullable [] value) {
+        return value == null && key != null && key.length > 0 ? Optional.of(text(key)) : Optional.empty();
+    }
 }

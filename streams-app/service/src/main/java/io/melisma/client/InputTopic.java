@@ -20,7 +20,7 @@ public final class InputTopic {
             reader.readToEnd(record -> {
                 try {
                     if (RejectedRecords.generation(record.headers()).isEmpty()
-&& !(topics.pipeline().hasCorpus() && record.value() == null)
+                            && !(topics.pipeline().hasCorpus() && record.value() == null)
                             && ControlRecord.read(record.key(), record.value(), record.headers())
                                     .isEmpty()) {
                         Input input = decoder.decode(record.key(), record.value(), record.headers());

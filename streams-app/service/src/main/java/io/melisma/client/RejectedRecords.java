@@ -1,8 +1,7 @@
 package io.melisma.client;
 
-import io.melisma.error.Rejection;
-
 import io.melisma.deployment.Topic;
+import io.melisma.error.Rejection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +33,8 @@ public final class RejectedRecords {
     public static long run(Topics topics, Consumer<ErrorRecord> lost) {
         byte[] generation = ControlRecord.bytes(StatusTopic.read(topics).generation());
         AtomicLong sent = new AtomicLong();
-InputDecoder decoder = new InputDecoder(topics.pipeline(), topics.cluster().framing());
+        InputDecoder decoder =
+                new InputDecoder(topics.pipeline(), topics.cluster().framing());
         try (CheckpointedProducer checkpoints = new CheckpointedProducer(
                         topics.cluster(), topics.pipeline().group() + SUFFIX, topics.messageBytes(Topic.INPUT));
                 TopicReader errors = new TopicReader(topics, Topic.ERRORS)) {
@@ -58,7 +58,9 @@ InputDecoder decoder = new InputDecoder(topics.pipeline(), topics.cluster().fram
                                             .producer()
                                             .send(new ProducerRecord<>(
                                                     topics.name(Topic.INPUT),
-                                                    partition(topics, decoder, found).orElse(error.partition()), found.key(),
+                                                    partition(topics, decoder, found)
+                                                            .orElse(error.partition()),
+                                                    found.key(),
                                                     found.value(),
                                                     headers));
                                     sent.incrementAndGet();
@@ -72,19 +74,23 @@ InputDecoder decoder = new InputDecoder(topics.pipeline(), topics.cluster().fram
     }
 
     /** Where a corpus keeps the record's id, which may not be where the record came. */
-private static Optional<Integer> partition(Topics topics, InputDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
-if (!topics.pipeline().hasCorpus()) {
-return Optional.empty();
-}
-try {
-String id = InputDecoder.removedId(record.key(), record.value()).orElseGet(() -> decoder.decode(record.key(), record.value(), ErrorRecord.originalHeaders(record.headers())).id());
-return Optional.of(InputSender.partitionOf(id, topics.partitionCount(Topic.INPUT)));
-} catch (Rejection unreadable) {
-return Optional.empty();
-}
-}
+    private static Optional<Integer> partition(
+            Topics topics, InputDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
+        if (!topics.pipeline().hasCorpus()) {
+            return Optional.empty();
+        }
+        try {
+            String id = InputDecoder.removedId(record.key(), record.value())
+                    .orElseGet(() -> decoder.decode(
+                                    record.key(), record.value(), ErrorRecord.originalHeaders(record.headers()))
+                            .id());
+            return Optional.of(InputSender.partitionOf(id, topics.partitionCount(Topic.INPUT)));
+        } catch (Rejection unreadable) {
+            return Optional.empty();
+        }
+    }
 
-private static Optional<ConsumerRecord<byte[], byte[]>> find(Topics topics, ErrorRecord error) {
+    private static Optional<ConsumerRecord<byte[], byte[]>> find(Topics topics, ErrorRecord error) {
         try (TopicReader input = new TopicReader(topics, Topic.INPUT)) {
             return input.at(error.partition(), error.offset());
         }

@@ -130,9 +130,9 @@ public final class Resources {
             case REQUESTS -> {
                 grant(Role.APPLICATION, name, AclOperation.READ);
                 grant(Role.TRAINER, name, AclOperation.WRITE);
-if (page) {
-grant(Role.APPLICATION, name, AclOperation.WRITE);
-}
+                if (page) {
+                    grant(Role.APPLICATION, name, AclOperation.WRITE);
+                }
                 grant(Role.OPERATOR, name, AclOperation.DELETE);
             }
             case STATUS -> {
@@ -150,9 +150,9 @@ grant(Role.APPLICATION, name, AclOperation.WRITE);
         ResourcePattern feeds = prefixed(ResourceType.TOPIC, pipeline.feedTopicPrefix());
         grant(Role.APPLICATION, feeds, AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS);
         grant(Role.TRAINER, feeds, AclOperation.READ);
-// `feed --epochs` follows a consumer's offsets, and a command that waits says whether the pipeline runs.
-grant(Role.TRAINER, prefixed(ResourceType.GROUP, pipeline.feedTopicPrefix()), AclOperation.READ);
-grant(Role.TRAINER, group(pipeline.group()), AclOperation.DESCRIBE);
+        // `feed --epochs` follows a consumer's offsets, and a command that waits says whether the pipeline runs.
+        grant(Role.TRAINER, prefixed(ResourceType.GROUP, pipeline.feedTopicPrefix()), AclOperation.READ);
+        grant(Role.TRAINER, group(pipeline.group()), AclOperation.DESCRIBE);
         grant(Role.OPERATOR, topic(pipeline.topic(Topic.REQUESTS)), AclOperation.WRITE);
         grant(Role.LOADER, topic(changelogs.used().get(changelogs.used().size() - 1)), AclOperation.READ);
         if (pipeline.topics().create()) {

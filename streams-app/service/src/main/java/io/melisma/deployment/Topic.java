@@ -26,7 +26,8 @@ public enum Topic {
 
     /** Those that a pipeline of this kind can have. */
     static List<Topic> of(Kind<?> kind) {
-return kind instanceof BatchKind ? List.of(INPUT, TRAIN, VALIDATION, ERRORS, STATUS, REQUESTS)
+        return kind instanceof BatchKind
+                ? List.of(INPUT, TRAIN, VALIDATION, ERRORS, STATUS, REQUESTS)
                 : List.of(INPUT, OUTPUT, ERRORS, STATUS);
     }
 

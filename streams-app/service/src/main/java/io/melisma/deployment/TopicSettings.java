@@ -25,7 +25,9 @@ public record TopicSettings(
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9._-]{1,249}");
 
     static TopicSettings read(Section section, String prefix, List<Topic> topics, boolean corpus) {
-        section.allow(Stream.concat(topics.stream().map(Topic::label), Stream.of("partitions", "replication", "retention", "create"))
+        section.allow(Stream.concat(
+                        topics.stream().map(Topic::label),
+                        Stream.of("partitions", "replication", "retention", "create"))
                 .toArray(String[]::new));
         Map<Topic, String> names = new EnumMap<>(Topic.class);
         for (Topic topic : topics) {
@@ -38,9 +40,9 @@ public record TopicSettings(
             names.put(topic, name);
         }
         if (!corpus) {
-names.remove(Topic.REQUESTS);
-}
-boolean unlimited =
+            names.remove(Topic.REQUESTS);
+        }
+        boolean unlimited =
                 section.string("retention").filter("unlimited"::equals).isPresent();
         return new TopicSettings(
                 section,

@@ -17,7 +17,9 @@ record Overview(long millis, List<Entry> pipelines) {
     /** @param missing the names of the vocabulary files that it waits for */
     record Entry(
             String name,
-            String kind, boolean corpus, String phase,
+            String kind,
+            boolean corpus,
+            String phase,
             @Nullable String device,
             @Nullable String fingerprint,
             List<String> missing,
@@ -39,7 +41,8 @@ record Overview(long millis, List<Entry> pipelines) {
                         .toList();
         return new Entry(
                 runner.name(),
-                pipeline.settings().kind().name(), pipeline.settings().hasCorpus(),
+                pipeline.settings().kind().name(),
+                pipeline.settings().hasCorpus(),
                 phase.name().toLowerCase(Locale.ROOT),
                 runner.device().orElse(null),
                 runner.loaded().map(Pipeline::fingerprint).orElse(null),

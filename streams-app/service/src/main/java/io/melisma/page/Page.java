@@ -98,7 +98,7 @@ public final class Page implements HttpHandler, AutoCloseable {
         return switch (what) {
             case "rejections" -> recent.rejections();
             case "corpus" -> recent.corpus();
-case "output" -> recent.annotations();
+            case "output" -> recent.annotations();
             default -> recent.batch(Split.parse(what).orElseThrow(), turn.getAndIncrement());
         };
     }

@@ -1,13 +1,10 @@
 package io.melisma.page;
 
-import io.melisma.client.StatusTopic;
-import io.melisma.client.FeedEpoch;
-import io.melisma.status.CorpusSummary;
-import java.time.Duration;
-
 import io.melisma.client.Cluster;
 import io.melisma.client.ErrorRecord;
+import io.melisma.client.FeedEpoch;
 import io.melisma.client.OutputTopic;
+import io.melisma.client.StatusTopic;
 import io.melisma.client.Tail;
 import io.melisma.client.Topics;
 import io.melisma.deployment.Topic;
@@ -16,7 +13,9 @@ import io.melisma.pipeline.Batch;
 import io.melisma.pipeline.StampedBatch;
 import io.melisma.records.Split;
 import io.melisma.stages.BatchPipeline;
+import io.melisma.status.CorpusSummary;
 import io.melisma.tensor.Tensor;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -36,7 +35,7 @@ record Recent(Cluster cluster, Watched pipeline) {
     private static final int BATCHES_COMPARED = 3;
 
     private static final int MOST_REJECTIONS = 50;
-private static final Duration FEED_TIMEOUT = Duration.ofSeconds(20);
+    private static final Duration FEED_TIMEOUT = Duration.ofSeconds(20);
 
     record Found(@Nullable ShownBatch batch) {}
 
@@ -74,23 +73,23 @@ private static final Duration FEED_TIMEOUT = Duration.ofSeconds(20);
             }
         }
         return new Found(pipeline.settings().hasCorpus() ? show(loaded, firstOfFeed(topics, split)) : null);
-}
+    }
 
-CorpusSummary corpus() {
-if (!pipeline.settings().hasCorpus()) {
-throw new Refusal(404, "The pipeline makes one pass, and has no corpus.");
-}
-return StatusTopic.read(topics()).corpus();
-}
+    CorpusSummary corpus() {
+        if (!pipeline.settings().hasCorpus()) {
+            throw new Refusal(404, "The pipeline makes one pass, and has no corpus.");
+        }
+        return StatusTopic.read(topics()).corpus();
+    }
 
-/** A feed makes nothing until someone asks. */
-private static StampedBatch firstOfFeed(Topics topics, Split split) {
-try {
-return FeedEpoch.firstBatch(topics, split, FEED_TIMEOUT);
-} catch (Failure e) {
-throw new Refusal(409, String.valueOf(e.getMessage()));
-}
-}
+    /** A feed makes nothing until someone asks. */
+    private static StampedBatch firstOfFeed(Topics topics, Split split) {
+        try {
+            return FeedEpoch.firstBatch(topics, split, FEED_TIMEOUT);
+        } catch (Failure e) {
+            throw new Refusal(409, String.valueOf(e.getMessage()));
+        }
+    }
 
     List<ShownRow> annotations() {
         if (pipeline.settings().makesBatches()) {

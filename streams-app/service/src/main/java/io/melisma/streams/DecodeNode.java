@@ -118,8 +118,8 @@ final class DecodeNode implements Processor<byte[], byte[], Object, Object> {
         }
         wiring.observer().received();
         Optional<String> removed = wiring.feeds().flatMap(any -> InputDecoder.removedId(record.key(), record.value()));
-if (removed.isPresent()) {
-String id = removed.get();
+        if (removed.isPresent()) {
+            String id = removed.get();
             requireHere(place, new RecordName(id, null));
             current.chain()
                     .edit(
@@ -148,7 +148,7 @@ String id = removed.get();
             throw name.on(new Rejection(
                     Rejection.Reason.INVALID_FIELD,
                     ("a corpus keeps this id in partition %d, but the record is in %d. `melisma errors --replay` moves it there."
-+ " To avoid this, send its id or document as its key, and with librdkafka set partitioner=murmur2_random.")
+                                    + " To avoid this, send its id or document as its key, and with librdkafka set partitioner=murmur2_random.")
                             .formatted(home, place.partition())));
         }
     }

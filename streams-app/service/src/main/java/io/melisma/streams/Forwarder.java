@@ -35,8 +35,8 @@ final class Forwarder implements Output {
     Forwarder(Wiring wiring, ProcessorContext<Object, Object> context) {
         this.wiring = wiring;
         this.context = context;
-// A feed's block has about ten times as many songs as a pool.
-this.origins = new OriginBytes(wiring.feeds().isPresent() ? 16 : 12);
+        // A feed's block has about ten times as many songs as a pool.
+        this.origins = new OriginBytes(wiring.feeds().isPresent() ? 16 : 12);
     }
 
     /** The output partition of the batch with this key, which is {@code <input partition>/<sequence>}. */

@@ -1,32 +1,30 @@
 package io.melisma.cli;
 
-import java.time.Duration;
-import java.util.Set;
-import io.melisma.client.InputSender;
-import org.apache.kafka.common.TopicPartition;
-import java.util.HashSet;
-import io.melisma.testing.TestCluster;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import java.util.concurrent.CompletableFuture;
-
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.serialization.StringDeserializer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.melisma.client.InputSender;
 import io.melisma.client.Topics;
 import io.melisma.corpus.FeedBook;
 import io.melisma.deployment.Topic;
 import io.melisma.records.Split;
 import io.melisma.testing.Cases;
+import io.melisma.testing.TestCluster;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -126,61 +124,75 @@ class CorpusCommandsTest {
 
     @Test
     void aRecordInAnotherPartitionThanItsIdsIsRejectedAndAReplayMovesIt() {
-try (Sandbox box = new Sandbox(folder, CORPUS).start()) {
-String input = box.topic("p", Topic.INPUT);
-int wrong = 1 - InputSender.partitionOf("a", 2);
-box.send("p", List.of(new ProducerRecord<>(input, wrong, null, song("a", "one two three").getBytes(StandardCharsets.UTF_8))));
-box.ok("produce", "p", songs(box, "b"), "--wait");
+        try (Sandbox box = new Sandbox(folder, CORPUS).start()) {
+            String input = box.topic("p", Topic.INPUT);
+            int wrong = 1 - InputSender.partitionOf("a", 2);
+            box.send(
+                    "p",
+                    List.of(new ProducerRecord<>(
+                            input, wrong, null, song("a", "one two three").getBytes(StandardCharsets.UTF_8))));
+            box.ok("produce", "p", songs(box, "b"), "--wait");
 
-assertThat(Feeds.ids(box, "p", 0)).containsExactly("b");
-assertThat(box.ok("errors", "p")).containsOnlyOnce("a: a corpus keeps this id in partition");
-box.ok("errors", "p", "--replay");
-assertThat(Feeds.ids(box, "p", 0)).containsExactlyInAnyOrder("a", "b");
+            assertThat(Feeds.ids(box, "p", 0)).containsExactly("b");
+            assertThat(box.ok("errors", "p")).containsOnlyOnce("a: a corpus keeps this id in partition");
+            box.ok("errors", "p", "--replay");
+            assertThat(Feeds.ids(box, "p", 0)).containsExactlyInAnyOrder("a", "b");
 
-box.send("p", List.of(new ProducerRecord<>(input, wrong, "a".getBytes(StandardCharsets.UTF_8), null)));
-assertThat(Feeds.ids(box, "p", 0)).contains("a");
-box.ok("errors", "p", "--replay");
-assertThat(Feeds.ids(box, "p", 0)).containsExactly("b");
-}
-}
+            box.send("p", List.of(new ProducerRecord<>(input, wrong, "a".getBytes(StandardCharsets.UTF_8), null)));
+            assertThat(Feeds.ids(box, "p", 0)).contains("a");
+            box.ok("errors", "p", "--replay");
+            assertThat(Feeds.ids(box, "p", 0)).containsExactly("b");
+        }
+    }
 
-@Test
-void epochsForAnotherConsumerWaitForItsGroup() {
-String large = "p: {kind: lyrics, tokenizer: {hashed: 9999}, window: 2, validation: 0, tensors: expanded, batch: {rows: 2}, corpus: {ahead: 1MB}, epoch_rows: 200, topics: {partitions: 1}}";
-try (Sandbox box = new Sandbox(folder, large).start()) {
-box.ok("produce", "p", songs(box, "a", "b"), "--wait");
-TopicPartition train = new TopicPartition(box.topic("p", Topic.TRAIN), 0);
-String group = train.topic() + ".own";
-Set<String> keys = new HashSet<>();
-try (var consumer = new KafkaConsumer<>(
-Map.<String, Object>of("bootstrap.servers", TestCluster.get().bootstrapServers(), "group.id", group, "isolation.level", "read_committed", "enable.auto.commit", false),
-new StringDeserializer(), new ByteArrayDeserializer())) {
-consumer.assign(List.of(train));
-consumer.seek(train, 0);
-var feed = CompletableFuture.supplyAsync(() -> box.ok("feed", "p", "--epochs=3..4", "--group", group), task -> new Thread(task).start());
-Runnable read = () -> consumer.poll(Duration.ofMillis(200)).forEach(batch -> keys.add(batch.key()));
-while (keys.size() < 6 && !feed.isDone()) {
-read.run();
-}
-for (int polls = 0; polls < 10; polls++) {
-read.run();
-}
-assertThat(keys).as("batches of 80 kB, before any commit").hasSizeBetween(6, 13);
+    @Test
+    void epochsForAnotherConsumerWaitForItsGroup() {
+        String large =
+                "p: {kind: lyrics, tokenizer: {hashed: 9999}, window: 2, validation: 0, tensors: expanded, batch: {rows: 2}, corpus: {ahead: 1MB}, epoch_rows: 200, topics: {partitions: 1}}";
+        try (Sandbox box = new Sandbox(folder, large).start()) {
+            box.ok("produce", "p", songs(box, "a", "b"), "--wait");
+            TopicPartition train = new TopicPartition(box.topic("p", Topic.TRAIN), 0);
+            String group = train.topic() + ".own";
+            Set<String> keys = new HashSet<>();
+            try (var consumer = new KafkaConsumer<>(
+                    Map.<String, Object>of(
+                            "bootstrap.servers",
+                            TestCluster.get().bootstrapServers(),
+                            "group.id",
+                            group,
+                            "isolation.level",
+                            "read_committed",
+                            "enable.auto.commit",
+                            false),
+                    new StringDeserializer(),
+                    new ByteArrayDeserializer())) {
+                consumer.assign(List.of(train));
+                consumer.seek(train, 0);
+                var feed = CompletableFuture.supplyAsync(
+                        () -> box.ok("feed", "p", "--epochs=3..4", "--group", group), task -> new Thread(task).start());
+                Runnable read = () -> consumer.poll(Duration.ofMillis(200)).forEach(batch -> keys.add(batch.key()));
+                while (keys.size() < 6 && !feed.isDone()) {
+                    read.run();
+                }
+                for (int polls = 0; polls < 10; polls++) {
+                    read.run();
+                }
+                assertThat(keys).as("batches of 80 kB, before any commit").hasSizeBetween(6, 13);
 
-while (keys.size() < 200 && !feed.isCompletedExceptionally()) {
-read.run();
-consumer.commitSync();
-}
-assertThat(feed.join()).contains("Epoch 3: 100 batches", "Epoch 4: 100 batches");
-}
-}
-}
+                while (keys.size() < 200 && !feed.isCompletedExceptionally()) {
+                    read.run();
+                    consumer.commitSync();
+                }
+                assertThat(feed.join()).contains("Epoch 3: 100 batches", "Epoch 4: 100 batches");
+            }
+        }
+    }
 
     @Test
     void aBadRequestIsRefusedByNameAndThePipelineGoesOn() {
         try (Sandbox box = new Sandbox(folder, CORPUS).start()) {
             box.withTopics("p", topics -> topics);
-assertThat(box.run("consume", "p").err()).contains("has no train examples");
+            assertThat(box.run("consume", "p").err()).contains("has no train examples");
             box.ok("produce", "p", songs(box, "a"), "--wait");
             assertThat(box.run("consume", "p", "--split=validation").err()).contains("has no validation examples");
             Map.of(

@@ -1,9 +1,8 @@
 package io.melisma.cli;
 
-import io.melisma.client.InputSender;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.melisma.client.InputSender;
 import io.melisma.pipeline.Batch;
 import io.melisma.pipeline.StampedBatch;
 import io.melisma.records.Split;
@@ -123,18 +122,21 @@ class FeedRowsTest {
     }
 
     @Test
-void anEpochThatFallsShortOfEpochRowsSaysSo() {
-try (Sandbox box = new Sandbox(folder, "p: {kind: lyrics, tokenizer: {hashed: 999}, window: 2, validation: 0, corpus: true, topics: {partitions: 2}}").start()) {
-assertThat(InputSender.partitionOf("a", 2)).isNotEqualTo(InputSender.partitionOf("d", 2));
-box.sendText("p", "a", "{\"text\": \"one two three four five\"}");
-box.sendText("p", "d", "{\"text\": \"one two three\"}");
-box.ok("feed", "p", "--name=wide", "--set=window=4", "--set=epoch_rows=10");
+    void anEpochThatFallsShortOfEpochRowsSaysSo() {
+        try (Sandbox box = new Sandbox(
+                        folder,
+                        "p: {kind: lyrics, tokenizer: {hashed: 999}, window: 2, validation: 0, corpus: true, topics: {partitions: 2}}")
+                .start()) {
+            assertThat(InputSender.partitionOf("a", 2)).isNotEqualTo(InputSender.partitionOf("d", 2));
+            box.sendText("p", "a", "{\"text\": \"one two three four five\"}");
+            box.sendText("p", "d", "{\"text\": \"one two three\"}");
+            box.ok("feed", "p", "--name=wide", "--set=window=4", "--set=epoch_rows=10");
 
-assertThat(box.run("consume", "p", "--feed=wide").err()).contains("missing_epoch_rows=4");
-}
-}
+            assertThat(box.run("consume", "p", "--feed=wide").err()).contains("missing_epoch_rows=4");
+        }
+    }
 
-private static List<String> fragments(List<StampedBatch> batches) {
+    private static List<String> fragments(List<StampedBatch> batches) {
         List<String> fragments = new ArrayList<>();
         for (BatchRow row : BatchRow.of(batches)) {
             int[] origins = row.ids(Batch.SEGMENT_ORIGIN);

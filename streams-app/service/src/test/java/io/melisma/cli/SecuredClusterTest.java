@@ -116,27 +116,31 @@ class SecuredClusterTest {
     }
 
     @Test
-void thePrintedAclsAreAllThatACorpusNeeds() throws Exception {
-edit = text -> text.replace("kind: sentences", "kind: sentences\n    corpus: true").replace("{port: 0}", "{port: 0, page: true}");
-provide();
-Files.writeString(folder.resolve("words.txt"), "one\ntwo\n");
-Path text = Files.writeString(folder.resolve("news.txt"), "one two");
-try (Application application = new Application(Sandbox.settings(settings("application")), folder.resolve("state"))) {
-assertThat(ok("loader", "produce", "news", text, "--split=train", "--sync")).contains("1 added");
-assertThat(get(application.url() + "/api/pipelines/news/train")).contains("two");
-assertThat(ok("loader", "corpus", "news", "--list")).contains("news.txt");
-assertThat(ok("trainer", "feed", "news", "--name=own", "--set=seed=1", "--epochs=1")).contains("1 batch");
-assertThat(ok("trainer", "consume", "news", "--feed=own")).contains("one two");
-ok("operator", "feed", "news", "--name=own", "--delete");
-ok("trainer", "feed", "news", "--name=left");
-assertThat(ok("loader", "remove", "news", "--source=news.txt")).contains("Removed 1 id");
-}
-ok("operator", "reset", "news", "--yes");
-assertThat(ownTopics()).noneMatch(name -> name.contains(".feed.") || name.endsWith("-changelog"));
-}
+    void thePrintedAclsAreAllThatACorpusNeeds() throws Exception {
+        edit = text -> text.replace("kind: sentences", "kind: sentences\n    corpus: true")
+                .replace("{port: 0}", "{port: 0, page: true}");
+        provide();
+        Files.writeString(folder.resolve("words.txt"), "one\ntwo\n");
+        Path text = Files.writeString(folder.resolve("news.txt"), "one two");
+        try (Application application =
+                new Application(Sandbox.settings(settings("application")), folder.resolve("state"))) {
+            assertThat(ok("loader", "produce", "news", text, "--split=train", "--sync"))
+                    .contains("1 added");
+            assertThat(get(application.url() + "/api/pipelines/news/train")).contains("two");
+            assertThat(ok("loader", "corpus", "news", "--list")).contains("news.txt");
+            assertThat(ok("trainer", "feed", "news", "--name=own", "--set=seed=1", "--epochs=1"))
+                    .contains("1 batch");
+            assertThat(ok("trainer", "consume", "news", "--feed=own")).contains("one two");
+            ok("operator", "feed", "news", "--name=own", "--delete");
+            ok("trainer", "feed", "news", "--name=left");
+            assertThat(ok("loader", "remove", "news", "--source=news.txt")).contains("Removed 1 id");
+        }
+        ok("operator", "reset", "news", "--yes");
+        assertThat(ownTopics()).noneMatch(name -> name.contains(".feed.") || name.endsWith("-changelog"));
+    }
 
-@Test
-void theApplicationMayReadItsOutputOnlyForThePage() {
+    @Test
+    void theApplicationMayReadItsOutputOnlyForThePage() {
         String train = id + ".news.train\", pattern: LITERAL, operations: [READ, WRITE";
 
         assertThat(ok("nobody", "check", "--resources")).doesNotContain(train);

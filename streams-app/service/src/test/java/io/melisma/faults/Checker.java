@@ -69,9 +69,9 @@ final class Checker {
         }
 
         void read(Topics topics, Split split) {
-if (topics.pipeline().hasCorpus()) {
-return; // What counts of a feed is what its reader gets.
-}
+            if (topics.pipeline().hasCorpus()) {
+                return; // What counts of a feed is what its reader gets.
+            }
             String output = topics.pipeline().name() + split;
             OutputTopic.batches(topics, split).readToEnd(batch -> {
                 sequences

@@ -49,8 +49,15 @@ class FaultTest {
             System.out.printf("%d faults, seed %d: %s%n", faults.size(), SEED, verdict);
             harness.recoveries.forEach(FaultTest::report);
             assertThat(verdict.rows()).isGreaterThan(1_000);
-            assertThat(verdict).isEqualTo(new Checker.Verdict(verdict.rows(), 0, 0, 0, 0, new Trainer.Verdict(verdict.feed().batches(), 0)));
-assertThat(verdict.feed().batches()).isGreaterThan(100);
+            assertThat(verdict)
+                    .isEqualTo(new Checker.Verdict(
+                            verdict.rows(),
+                            0,
+                            0,
+                            0,
+                            0,
+                            new Trainer.Verdict(verdict.feed().batches(), 0)));
+            assertThat(verdict.feed().batches()).isGreaterThan(100);
         }
     }
 

@@ -1,16 +1,15 @@
 package io.melisma.faults;
 
-import io.melisma.records.Split;
-import io.melisma.status.CorpusEdit;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.melisma.client.Cluster;
 import io.melisma.client.InputSender;
 import io.melisma.client.Topics;
 import io.melisma.records.LyricsInput;
 import io.melisma.records.SentenceInput;
+import io.melisma.records.Split;
 import io.melisma.records.Tags;
 import io.melisma.records.TuneInput;
+import io.melisma.status.CorpusEdit;
 import io.melisma.testing.Cases;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +36,7 @@ final class Feeder implements AutoCloseable {
     private final InputSender songs;
     private final InputSender news;
     private final InputSender music;
-private final InputSender kept;
+    private final InputSender kept;
     private final int[] documents = new int[OPEN_DOCUMENTS];
     private final int[] indexes = new int[OPEN_DOCUMENTS];
     private final CompletableFuture<Void> done;
@@ -54,11 +53,11 @@ private final InputSender kept;
         news = new InputSender(topics.get("news"));
         music = new InputSender(topics.get("tunes"));
         kept = new InputSender(topics.get(Trainer.PIPELINE));
-for (int song = 0; song < 60; song++) {
-kept.send(new LyricsInput("kept" + song, text(4), Tags.NONE.withSplit(Split.TRAIN)));
-}
-kept.finish();
-// The first round registers the schemas, before any outage.
+        for (int song = 0; song < 60; song++) {
+            kept.send(new LyricsInput("kept" + song, text(4), Tags.NONE.withSplit(Split.TRAIN)));
+        }
+        kept.finish();
+        // The first round registers the schemas, before any outage.
         send();
         done = CompletableFuture.runAsync(
                 () -> {
@@ -115,12 +114,12 @@ kept.finish();
         }
         music.send(new TuneInput("tune" + round, tokens, OptionalInt.empty(), tags));
         String changing = "changing" + random.nextInt(50);
-if (round % 10 == 9) {
-kept.edit(new CorpusEdit(CorpusEdit.Action.REMOVE, null, List.of(changing), null, null, false));
-} else {
-kept.send(new LyricsInput(changing, text(2), Tags.NONE.withSplit(Split.VALIDATION)));
-}
-round++;
+        if (round % 10 == 9) {
+            kept.edit(new CorpusEdit(CorpusEdit.Action.REMOVE, null, List.of(changing), null, null, false));
+        } else {
+            kept.send(new LyricsInput(changing, text(2), Tags.NONE.withSplit(Split.VALIDATION)));
+        }
+        round++;
     }
 
     private String text(int count) {
@@ -132,7 +131,9 @@ round++;
     public void close() {
         stopping = true;
         try (songs;
-                news; music; kept) {
+                news;
+                music;
+                kept) {
             done.join();
         }
     }

@@ -122,7 +122,7 @@ final class Harness implements AutoCloseable {
     private Path settings;
     private Map<String, Topics> topics;
     private Feeder feeder;
-private Trainer trainer;
+    private Trainer trainer;
     private int serial;
 
     Harness(Path folder, long seed, int brokerCount) throws Exception {
@@ -143,10 +143,12 @@ private Trainer trainer;
         for (int i = 0; i < workerCount; i++) {
             addWorker(settings);
         }
-        Topics kept = Topics.existing(cluster, Sandbox.settings(write("tested", "patient", PATIENT)).pipeline(Trainer.PIPELINE));
-try (Feeder running = new Feeder(topics, seed); Trainer reading = new Trainer(kept)) {
-feeder = running;
-trainer = reading;
+        Topics kept = Topics.existing(
+                cluster, Sandbox.settings(write("tested", "patient", PATIENT)).pipeline(Trainer.PIPELINE));
+        try (Feeder running = new Feeder(topics, seed);
+                Trainer reading = new Trainer(kept)) {
+            feeder = running;
+            trainer = reading;
             flush(topics, false);
             for (Fault fault : faults) {
                 awaitUncommittedWork();
@@ -161,7 +163,7 @@ trainer = reading;
             }
         }
         flush(topics, true);
-trainer.readValidation();
+        trainer.readValidation();
         List.copyOf(workers.keySet()).forEach(this::retire);
 
         Path referenceSettings = write("reference", "");
@@ -311,7 +313,7 @@ trainer.readValidation();
         await().atMost(PATIENCE).dontCatchUncaughtExceptions().until(() -> {
             assertWorkersLive();
             feeder.requireRunning();
-trainer.requireRunning();
+            trainer.requireRunning();
             return condition.call();
         });
     }
@@ -355,10 +357,10 @@ trainer.requireRunning();
     }
 
     private Path write(String name, String kafka) throws IOException {
-return write(name, name, kafka);
-}
+        return write(name, name, kafka);
+    }
 
-private Path write(String name, String file, String kafka) throws IOException {
+    private Path write(String name, String file, String kafka) throws IOException {
         String yaml = SETTINGS.formatted(name, registry.url(), brokers.servers(), kafka.indent(2));
         return Files.writeString(
                 folder.resolve(file + ".yaml"),

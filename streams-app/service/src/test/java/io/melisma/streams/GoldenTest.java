@@ -1,11 +1,5 @@
 package io.melisma.streams;
 
-import io.melisma.records.Split;
-import io.melisma.records.SentenceInput;
-import io.melisma.status.Snapshot;
-import io.melisma.status.CorpusEdit;
-import io.melisma.status.FeedRequest;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,9 +13,13 @@ import io.melisma.random.Draws;
 import io.melisma.records.Input;
 import io.melisma.records.LyricsInput;
 import io.melisma.records.SentenceInput;
+import io.melisma.records.Split;
 import io.melisma.records.Tags;
 import io.melisma.stages.Pipeline;
 import io.melisma.stages.ValidationShare;
+import io.melisma.status.CorpusEdit;
+import io.melisma.status.FeedRequest;
+import io.melisma.status.Snapshot;
 import io.melisma.status.StatusJson;
 import io.melisma.testing.BatchRow;
 import io.melisma.testing.Cases;
@@ -148,31 +146,32 @@ class GoldenTest {
     }
 
     /** The keys start with: example, old version, unfinished id, mark of a sync, feed, totals. */
-@Test
-void aCorpusKeepsItsBytesAndAnOpenEpochIsReadBackFromThem() throws IOException {
-try (Pipeline loaded = pipeline("kept").loadAny()) {
-ChainDriver driver = new ChainDriver(loaded).startCorpus();
-Tags train = Tags.NONE.withSplit(Split.TRAIN);
-driver.accept(new SentenceInput("a", 0, "a b", null, true, train));
-driver.accept(new SentenceInput("b", 0, "b", null, true, train));
-driver.accept(new SentenceInput("c", 0, "c a c", null, true, train));
-driver.ask(FeedRequest.Action.OPEN, 0, null);
-driver.edit(CorpusEdit.sync(CorpusEdit.Action.BEGIN_SYNC, "default", "sync"));
-driver.accept(new SentenceInput("a", 0, "a c", null, false, train));
-String stored = dump("corpus", driver.corpus);
-Golden.check("stored/kept.bytes.txt", stored);
-"eodtfm".chars().forEach(key -> assertThat(stored).contains("corpus " + HEX.toHexDigits((byte) key)));
+    @Test
+    void aCorpusKeepsItsBytesAndAnOpenEpochIsReadBackFromThem() throws IOException {
+        try (Pipeline loaded = pipeline("kept").loadAny()) {
+            ChainDriver driver = new ChainDriver(loaded).startCorpus();
+            Tags train = Tags.NONE.withSplit(Split.TRAIN);
+            driver.accept(new SentenceInput("a", 0, "a b", null, true, train));
+            driver.accept(new SentenceInput("b", 0, "b", null, true, train));
+            driver.accept(new SentenceInput("c", 0, "c a c", null, true, train));
+            driver.ask(FeedRequest.Action.OPEN, 0, null);
+            driver.edit(CorpusEdit.sync(CorpusEdit.Action.BEGIN_SYNC, "default", "sync"));
+            driver.accept(new SentenceInput("a", 0, "a c", null, false, train));
+            String stored = dump("corpus", driver.corpus);
+            Golden.check("stored/kept.bytes.txt", stored);
+            "eodtfm".chars().forEach(key -> assertThat(stored).contains("corpus " + HEX.toHexDigits((byte) key)));
 
-ChainDriver restored = new ChainDriver(loaded);
-restore("kept.bytes.txt", Map.of("corpus", restored.corpus));
-Snapshot open = restored.startCorpus().ask(FeedRequest.Action.OPEN, 1, null).snapshot();
-restored.ask(FeedRequest.Action.WANT, 1, open);
-Golden.check("stored/kept.rows.txt", flush(restored));
-}
-}
+            ChainDriver restored = new ChainDriver(loaded);
+            restore("kept.bytes.txt", Map.of("corpus", restored.corpus));
+            Snapshot open =
+                    restored.startCorpus().ask(FeedRequest.Action.OPEN, 1, null).snapshot();
+            restored.ask(FeedRequest.Action.WANT, 1, open);
+            Golden.check("stored/kept.rows.txt", flush(restored));
+        }
+    }
 
-@Test
-void theInputCursorKeepsItsBytesAndIsReadBack() throws IOException {
+    @Test
+    void theInputCursorKeepsItsBytesAndIsReadBack() throws IOException {
         InputCursor.Log log = new InputCursor.Log(0x0102030405060708L, partition -> 0);
         MemoryStore written = new MemoryStore();
         assertThat(new InputCursor(written, log, 1).moveTo(299, (first, last) -> {}))
@@ -253,10 +252,14 @@ void theInputCursorKeepsItsBytesAndIsReadBack() throws IOException {
         fit(file, "news", example("news.en.txt"), "--target", example("news.nb.txt"));
         fit(file, "midi", example("midi"));
         StringBuilder text = new StringBuilder();
-        Path onePass = Files.writeString(folder.resolve("one-pass.yaml"), Files.readString(file).replace("corpus: true", ""));
-for (PipelineSettings settings : Stream.of(onePass, file).flatMap(each -> Sandbox.settings(each).pipelines().stream()).toList()) {
+        Path onePass = Files.writeString(
+                folder.resolve("one-pass.yaml"), Files.readString(file).replace("corpus: true", ""));
+        for (PipelineSettings settings : Stream.of(onePass, file)
+                .flatMap(each -> Sandbox.settings(each).pipelines().stream())
+                .toList()) {
             try (Pipeline loaded = settings.loadAny()) {
-                text.append(loaded.name()).append(settings.hasCorpus() ? " with a corpus" : "")
+                text.append(loaded.name())
+                        .append(settings.hasCorpus() ? " with a corpus" : "")
                         .append(' ')
                         .append(loaded.fingerprint())
                         .append('\n');

@@ -35,7 +35,7 @@ class TopologyPictureTest {
     private static Set<String> drawn(String picture) {
         Set<String> facts = new TreeSet<>();
         // A store may have the name of a stage, which Mermaid would draw as one node.
-for (String line : picture.replace("-store", "").lines().toList()) {
+        for (String line : picture.replace("-store", "").lines().toList()) {
             for (MatchResult node : find("(?<= )(?=\\w)" + DRAWN_NODE, line)) {
                 if (node.group(2) != null) {
                     facts.add((node.group(2).startsWith("(") ? "topic " : "store ") + node.group(1));

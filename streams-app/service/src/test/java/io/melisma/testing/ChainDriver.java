@@ -1,33 +1,32 @@
 package io.melisma.testing;
 
-import io.melisma.stages.Feed;
-import io.melisma.stages.FeedBatch;
-import io.melisma.status.Snapshot;
-import io.melisma.stages.BatchPipeline;
-import io.melisma.status.CorpusEdit;
-import io.melisma.stages.Feeding;
-import java.util.stream.LongStream;
-import io.melisma.status.FeedAnswer;
-import java.util.Optional;
-import io.melisma.status.FeedRequest;
-import java.util.Map;
-import io.melisma.batch.Store;
-
 import io.melisma.batch.MemoryStore;
+import io.melisma.batch.Store;
 import io.melisma.ops.Metrics;
 import io.melisma.pipeline.StampedAnnotation;
 import io.melisma.pipeline.StampedBatch;
 import io.melisma.records.Input;
 import io.melisma.records.Split;
+import io.melisma.stages.BatchPipeline;
+import io.melisma.stages.Feed;
+import io.melisma.stages.FeedBatch;
+import io.melisma.stages.Feeding;
 import io.melisma.stages.Links;
 import io.melisma.stages.Observer;
 import io.melisma.stages.Output;
 import io.melisma.stages.Pipeline;
 import io.melisma.stages.StageChain;
+import io.melisma.status.CorpusEdit;
+import io.melisma.status.FeedAnswer;
+import io.melisma.status.FeedRequest;
 import io.melisma.status.FlushAnswer;
 import io.melisma.status.FlushRequest;
+import io.melisma.status.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
 
 /** Runs one partition of a pipeline on stores in memory, with a clock that stands still. */
 public final class ChainDriver implements Output {
@@ -37,14 +36,14 @@ public final class ChainDriver implements Output {
     public final MemoryStore pool = new MemoryStore();
     public final MemoryStore documents = new MemoryStore();
     public final MemoryStore corpus = new MemoryStore();
-public final List<StampedBatch> batches;
+    public final List<StampedBatch> batches;
     public final List<StampedAnnotation> annotations = new ArrayList<>();
     public final List<FlushAnswer> answers;
 
     private final Pipeline pipeline;
     private StageChain chain;
     private FeedAnswer feedAnswer;
-private long offset;
+    private long offset;
 
     public ChainDriver(Pipeline pipeline) {
         this(pipeline, new ArrayList<>(), new ArrayList<>());
@@ -65,54 +64,61 @@ private long offset;
     }
 
     /** The same, with a corpus in {@link #corpus} and the default feed. */
-public ChainDriver startCorpus() {
-FeedAnswer.Terms terms = new FeedAnswer.Terms("feed", 1, "recipe", 0, 0, null);
-Feeding feeding = new Feeding() {
-@Override
-public Store store() {
-return corpus;
-}
+    public ChainDriver startCorpus() {
+        FeedAnswer.Terms terms = new FeedAnswer.Terms("feed", 1, "recipe", 0, 0, null);
+        Feeding feeding = new Feeding() {
+            @Override
+            public Store store() {
+                return corpus;
+            }
 
-@Override
-public Feed acquire(String name, Map<String, String> settings) {
-return new Feed(name, (BatchPipeline<?>) pipeline, Map.of(Split.TRAIN, terms, Split.VALIDATION, terms));
-}
+            @Override
+            public Feed acquire(String name, Map<String, String> settings) {
+                return new Feed(name, (BatchPipeline<?>) pipeline, Map.of(Split.TRAIN, terms, Split.VALIDATION, terms));
+            }
 
-@Override
-public void release(Feed feed) {}
+            @Override
+            public void release(Feed feed) {}
 
-@Override
-public void send(FeedBatch batch) {
-batches.add(new StampedBatch(stamp(), 1, batch.number(), batch.collated().batch()));
-}
+            @Override
+            public void send(FeedBatch batch) {
+                batches.add(new StampedBatch(
+                        stamp(), 1, batch.number(), batch.collated().batch()));
+            }
 
-@Override
-public void publish(String key, Object status) {
-if (status instanceof FeedAnswer answer && answer.id() != null) {
-feedAnswer = answer;
-}
-}
-};
-chain = pipeline.open(new StageChain.Surroundings(1, pool, () -> documents, this, OBSERVER, Links.DIRECT, NOW, Optional.of(feeding)));
-return this;
-}
+            @Override
+            public void publish(String key, Object status) {
+                if (status instanceof FeedAnswer answer && answer.id() != null) {
+                    feedAnswer = answer;
+                }
+            }
+        };
+        chain = pipeline.open(new StageChain.Surroundings(
+                1, pool, () -> documents, this, OBSERVER, Links.DIRECT, NOW, Optional.of(feeding)));
+        return this;
+    }
 
-/** A request by one of a job's ranks about training epoch 3, and then all work. It wants the first 100 batches. */
-public FeedAnswer ask(FeedRequest.Action action, int rank, Snapshot snapshot) {
-List<List<Long>> wanted = LongStream.range(0, 100).mapToObj(number -> List.of(number, 0L)).toList();
-chain.ask(new FeedRequest(action, "id", "default", null, "job", rank, null, rank, 2, "train", 3, false, 0, snapshot, null, wanted, 0, 0), NOW);
-boolean more = true;
-while (more) {
-more = chain.work();
-}
-return feedAnswer;
-}
+    /** A request by one of a job's ranks about training epoch 3, and then all work. It wants the first 100 batches. */
+    public FeedAnswer ask(FeedRequest.Action action, int rank, Snapshot snapshot) {
+        List<List<Long>> wanted =
+                LongStream.range(0, 100).mapToObj(number -> List.of(number, 0L)).toList();
+        chain.ask(
+                new FeedRequest(
+                        action, "id", "default", null, "job", rank, null, rank, 2, "train", 3, false, 0, snapshot, null,
+                        wanted, 0, 0),
+                NOW);
+        boolean more = true;
+        while (more) {
+            more = chain.work();
+        }
+        return feedAnswer;
+    }
 
-public void edit(CorpusEdit edit) {
-chain.edit(edit, offset++);
-}
+    public void edit(CorpusEdit edit) {
+        chain.edit(edit, offset++);
+    }
 
-public void accept(Input input) {
+    public void accept(Input input) {
         chain.accept(() -> input, offset++, () -> NOW);
     }
 

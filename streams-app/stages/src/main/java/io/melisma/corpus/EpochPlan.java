@@ -102,10 +102,10 @@ public final class EpochPlan {
     }
 
     public int blocks() {
-return blocks.size();
-}
+        return blocks.size();
+    }
 
-/** How many batches are known so far. */
+    /** How many batches are known so far. */
     public long batches() {
         return next.batches();
     }

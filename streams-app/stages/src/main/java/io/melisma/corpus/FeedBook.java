@@ -152,7 +152,7 @@ public final class FeedBook {
             open.stopped().remove(request.shard());
         }
         append(job.epochs(), open, MAX_EPOCHS, any -> true);
-append(feed.jobs(), job, MAX_JOBS, each -> each.epochs().stream().allMatch(own -> own.phase() == Phase.EARLY));
+        append(feed.jobs(), job, MAX_JOBS, each -> each.epochs().stream().allMatch(own -> own.phase() == Phase.EARLY));
         save(request.feed());
     }
 
@@ -251,12 +251,12 @@ append(feed.jobs(), job, MAX_JOBS, each -> each.epochs().stream().allMatch(own -
     }
 
     /** Makes room by dropping the oldest item that is spare, or else the oldest. */
-private static <T> void append(List<T> items, T item, int most, Predicate<T> spare) {
-if (items.size() >= most) {
-items.remove(items.stream().filter(spare).findFirst().orElse(items.get(0)));
-}
-items.add(item);
-}
+    private static <T> void append(List<T> items, T item, int most, Predicate<T> spare) {
+        if (items.size() >= most) {
+            items.remove(items.stream().filter(spare).findFirst().orElse(items.get(0)));
+        }
+        items.add(item);
+    }
 
     private void save(String name) {
         store.put(key(name), StoredFormat.ofJson(Objects.requireNonNull(feeds.get(name))));

@@ -40,7 +40,7 @@ final class FeedWork {
     /** How long after a plan's latest request it is still worked on, and its blocks are kept. */
     private static final long ACTIVE_MS = 120_000;
 
-private static final long PACED_MS = 2_000;
+    private static final long PACED_MS = 2_000;
 
     private final Versions versions;
     private final int partition;
@@ -63,16 +63,16 @@ private static final long PACED_MS = 2_000;
                 new TreeSet<>(Comparator.comparingLong(Wanted::number).thenComparingInt(Wanted::outputPartition));
         Snapshot snapshot;
         long asked;
-/** Whether a reader waits for the epoch's length. */
-boolean counted;
-/** Until then it is planned only a little beyond what was served, which spares making each block twice. */
-long pacedUntil;
+        /** Whether a reader waits for the epoch's length. */
+        boolean counted;
+        /** Until then it is planned only a little beyond what was served, which spares making each block twice. */
+        long pacedUntil;
 
-int blocksServed;
-long batchesServed;
-int shards;
+        int blocksServed;
+        long batchesServed;
+        int shards;
 
-Run(String id, Feed feed, EpochPlan plan, Snapshot snapshot) {
+        Run(String id, Feed feed, EpochPlan plan, Snapshot snapshot) {
             this.id = id;
             this.feed = feed;
             this.plan = plan;
@@ -81,20 +81,21 @@ Run(String id, Feed feed, EpochPlan plan, Snapshot snapshot) {
 
         boolean canServe() {
             return !wanted.isEmpty() && wanted.first().number() < plan.batches();
-}
+        }
 
-/** A reader asks only for whole steps of its job, and only for batches that it has heard of. */
-boolean needsNextBlock() {
-return !plan.isComplete() && (isNear(plan.blocks()) || plan.batches() < batchesServed + 2L * shards);
-}
+        /** A reader asks only for whole steps of its job, and only for batches that it has heard of. */
+        boolean needsNextBlock() {
+            return !plan.isComplete() && (isNear(plan.blocks()) || plan.batches() < batchesServed + 2L * shards);
+        }
 
-boolean isNear(int block) {
-return (block - blocksServed) * feed.shuffle().bytes() <= SMALL_BLOCKS_BYTES / 2;
-}
+        boolean isNear(int block) {
+            return (block - blocksServed) * feed.shuffle().bytes() <= SMALL_BLOCKS_BYTES / 2;
+        }
 
-boolean canPlan(long now) {
-return now - asked <= ACTIVE_MS && (needsNextBlock() || (!plan.isComplete() && (counted || now >= pacedUntil)));
-}
+        boolean canPlan(long now) {
+            return now - asked <= ACTIVE_MS
+                    && (needsNextBlock() || (!plan.isComplete() && (counted || now >= pacedUntil)));
+        }
     }
 
     FeedWork(Versions versions, int partition, Consumer<FeedBatch> batches, Consumer<FeedAnswer> answers) {
@@ -137,8 +138,8 @@ return now - asked <= ACTIVE_MS && (needsNextBlock() || (!plan.isComplete() && (
         try {
             long version = versions.require(run.snapshot).version();
             if (run.canServe() && !run.needsNextBlock()) {
-serve(run, version);
-run.pacedUntil = now + PACED_MS;
+                serve(run, version);
+                run.pacedUntil = now + PACED_MS;
             } else {
                 extend(run, version);
             }
@@ -178,9 +179,9 @@ run.pacedUntil = now + PACED_MS;
                         snapshot));
         run.snapshot = snapshot;
         run.asked = now;
-run.shards = Math.max(run.shards, request.shards());
-run.counted |= request.shards() == 0;
-run.pacedUntil = request.early() ? now + PACED_MS : run.pacedUntil;
+        run.shards = Math.max(run.shards, request.shards());
+        run.counted |= request.shards() == 0;
+        run.pacedUntil = request.early() ? now + PACED_MS : run.pacedUntil;
         if (runs.size() > MAX_PLANS) {
             drop(Collections.min(runs.values(), Comparator.comparingLong(each -> each.asked)));
         }
@@ -193,8 +194,8 @@ run.pacedUntil = request.early() ? now + PACED_MS : run.pacedUntil;
             Wanted next = Objects.requireNonNull(run.wanted.pollFirst());
             BlockKey key = new BlockKey(run, run.plan.blockOf(next.number()));
             run.batchesServed = Math.max(run.batchesServed, next.number() + 1);
-run.blocksServed = Math.max(run.blocksServed, key.number() + 1);
-EpochPlan.Made block = blocks.get(key);
+            run.blocksServed = Math.max(run.blocksServed, key.number() + 1);
+            EpochPlan.Made block = blocks.get(key);
             if (block == null) {
                 block = run.plan.make(version, key.number());
                 keep(key, block);
@@ -213,7 +214,8 @@ EpochPlan.Made block = blocks.get(key);
     private void extend(Run run, long version) {
         run.plan
                 .extend(version)
-                .filter(block -> run.isNear(block.number())).ifPresent(block -> keep(new BlockKey(run, block.number()), block));
+                .filter(block -> run.isNear(block.number()))
+                .ifPresent(block -> keep(new BlockKey(run, block.number()), block));
         answers.accept(new FeedAnswer(
                 StatusJson.VERSION, null, run.feed.name(), partition, null, null, null, run.plan.describe(run.id)));
     }

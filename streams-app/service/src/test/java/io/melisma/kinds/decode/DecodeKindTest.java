@@ -49,7 +49,8 @@ class DecodeKindTest {
         assertThat(decode("separator: ' <x> '", "{\"translation\": \"En.<x> To. <x><x> Tre. ｟newline｠ Fire.\"}"))
                 .map(Annotation::text)
                 .containsExactly("En.", "To.", "", "Tre.", "Fire.");
-        assertThatThrownBy(() -> decode("separator: ' '", "{\"translation\": \"En.\"}")).hasMessageContaining("more than spaces");
+        assertThatThrownBy(() -> decode("separator: ' '", "{\"translation\": \"En.\"}"))
+                .hasMessageContaining("more than spaces");
     }
 
     @Test

@@ -27,8 +27,8 @@ final class SubwordIds implements IdSource {
         }
         this.section = section.allow("tokenizer", "revision", "prefix");
         // Its ids need the tokenizer, but a list in its place is refused now.
-section.string("prefix");
-this.source = SubwordSource.read(section, Optional.empty());
+        section.string("prefix");
+        this.source = SubwordSource.read(section, Optional.empty());
         this.tokenizers = tokenizers;
     }
 

@@ -27,8 +27,8 @@ record SubwordSettings(
     static SubwordSettings read(Section section, Optional<SubwordSettings> inherited) {
         section.allow("tokenizer", "revision", "encode", "prefix", "max_length", "too_long", "cache_words");
         // Its ids need the tokenizer, but a list in its place is refused now.
-section.string("prefix");
-Source source = SubwordSource.read(section, inherited.map(SubwordSettings::source));
+        section.string("prefix");
+        Source source = SubwordSource.read(section, inherited.map(SubwordSettings::source));
         Optional<Integer> maxLength =
                 section.integer("max_length", 2, 1 << 24).or(() -> inherited.flatMap(SubwordSettings::maxLength));
         Optional<TooLong> tooLong = section.choice("too_long", TooLong.class);
