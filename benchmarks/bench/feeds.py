@@ -67,11 +67,12 @@ def _shuffle(name: str, kind: str, batch: dict[str, str], workspace: Workspace) 
             origins, ends = np.concatenate(batches), list(itertools.accumulate(map(len, batches)))
             uniform = np.random.default_rng(epoch).permutation(origins)
             order = np.corrcoef(origins, np.arange(len(origins)))[0, 1]
-            figures.append([*_mixing(origins, ends), *_mixing(uniform, ends), order])
+            figures.append([*_mixing(origins, ends), *_mixing(uniform, ends), abs(order)])
     distinct, spread, uniform_distinct, uniform_spread, order = np.mean(figures, 0)
     yield Result(f"{name}-origins", "in a batch, beside uniform", distinct, uniform_distinct)
     yield Result(f"{name}-spread", "of the epoch, beside uniform", spread, uniform_spread)
-    yield Result(f"{name}-order", "correlation with the file", abs(order))
+    yield Result(f"{name}-order", "correlation with the file, mean size", order)
+    yield Result(f"{name}-order-worst", "correlation with the file, largest", np.max(figures, 0)[-1])
 
 
 def _rows_a_second(batches: Iterable[Batch], seconds: float) -> float:

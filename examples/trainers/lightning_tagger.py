@@ -30,10 +30,12 @@ class Tagger(lightning.LightningModule):
 
     def validation_step(self, batch):
         hits = (batch.per_word(self(batch).logits).argmax(-1) == batch["upos"])[batch["upos"] >= 0]
-        self.log("accuracy", hits.sum() / max(len(hits), 1), batch_size=len(hits), sync_dist=True, prog_bar=True)
+        words = float(len(hits))
+        self.log("accuracy", hits.sum() / max(words, 1), batch_size=words, sync_dist=True, prog_bar=True)
 
     def predict_step(self, batch):
-        producer.send_predictions(batch, upos=batch.per_word(self(batch).logits).argmax(-1))
+        # The scorer needs a tree even to score tags, so the treebank's own heads go back too.
+        producer.send_predictions(batch, upos=batch.per_word(self(batch).logits).argmax(-1), head=batch["head"])
 
     def configure_optimizers(self):
         return torch.optim.AdamW(self.parameters(), lr=1e-4)

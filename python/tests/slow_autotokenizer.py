@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from autotokenizer import MODELS, SHARED, assert_equal_to_autotokenizer, lines, pipeline, running
 
 FILES = sorted(Path(os.environ["MELISMA_NTREX"]).glob("*.txt")) if os.environ.get("MELISMA_NTREX") else SHARED

@@ -3,10 +3,10 @@ import random
 import shutil
 
 import pytest
-from autotokenizer import MODELS, SHARED, assert_equal_to_autotokenizer, lines, pipeline, rows, running
 from huggingface_hub import hf_hub_download
 from transformers import AutoTokenizer
 
+from autotokenizer import MODELS, SHARED, assert_equal_to_autotokenizer, lines, pipeline, rows, running
 from cluster import EXAMPLES
 
 SPACES = [

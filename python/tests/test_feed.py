@@ -63,6 +63,21 @@ def test_a_state_resumes_with_any_ranks_and_workers(fed, second, step, ranks, wo
         assert batches == left[: len(left) // ranks * ranks][rank::ranks]
 
 
+def test_every_step_resumes_after_its_batches_were_deleted(cluster, fed):
+    stream = fed(feed="short", settings={"batch": {"rows": 2}, "epoch_rows": 14}, epoch=4)
+    batches = list(stream)
+    admin = AdminClient(cluster.kafka)
+    for done in admin.delete_records([TopicPartition("test.fed.feed.short", p, -1) for p in range(2)]).values():
+        done.result()
+
+    assert len(batches) >= 7
+    for step, batch in enumerate(batches, 1):
+        stream.set_epoch(5)  # A loop that goes back to a checkpoint has chosen a later epoch.
+        stream.load_state_dict(batch.state)
+        stream.set_epoch(4)
+        assert spelled(stream) == spelled(batches[step:])
+
+
 def test_workers_that_stay_follow_set_epoch(fed, second):
     stream = fed(epoch=1)
     loader = DataLoader(stream, batch_size=None, num_workers=2, persistent_workers=True)
@@ -150,12 +165,14 @@ def test_an_epoch_keeps_its_corpus_and_the_next_sees_the_changes(cluster):
     load(a="1 2 3 4 5", c="1 2")
     wait_until(lambda: "1 old example" in cluster.melisma("corpus", "changing"))
 
-    assert ids([first, *resumed(first.state)]) == ids([first, *batches]) == ["a", "a", "b", "b"]
+    again, rest = list(resumed(first.state)), list(batches)
+    assert ids([first, *again]) == ids([first, *rest]) == ["a", "a", "b", "b"]
     stream.set_epoch(1)
     later = list(stream)
     assert ids(later) == ["a"] * 4 + ["b", "b", "c"]
     with pytest.raises(CorpusChanged, match="Start the epoch again"):
         list(resumed(first.state))
+    assert list(resumed(rest[-1].state)) == []
     load(d="1 2")
     assert spelled(resumed(later[0].state)) == spelled(later[1:])
 

@@ -99,7 +99,8 @@ def test_a_lyric_with_a_script_tag_is_counted_live_and_stays_text(page, visit, c
 def test_the_keyboard_alone_reaches_try_it_and_its_rows(page, visit):
     def tab_to(target):
         expect(target).to_be_attached()
-        for _ in range(40):
+        # Once round the page, from wherever the focus is.
+        for _ in range(page.locator("a, button, input, select, textarea, [tabindex]").count() + 1):
             page.keyboard.press("Tab")
             if target.evaluate("node => node === document.activeElement"):
                 return

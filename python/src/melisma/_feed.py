@@ -82,6 +82,10 @@ class Feed:
                 logger.warning("The loaded state is of epoch %d, but epoch %d is read.", state["epoch"], self.epoch)
             self._position, self._layout, self._begun = 0, None, {}
         worker, workers = _torch.workers()
+        if self._begun.get("left", self._world_size) < (self._world_size if self._drop_remainder else 1):
+            # Nothing is left of it, so its corpus need not be there.
+            self._end_pass()
+            return iter(())
         if workers > 1 and self._layout is None:
             self._position += worker * self._world_size
             self._layout = [self._world_size, worker, workers]
@@ -112,7 +116,7 @@ class Feed:
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         own = self._state(0, 0)
-        if state.get("version") != _STATE_VERSION or not own.keys() <= state.keys():
+        if state.get("version") != _STATE_VERSION or not own.keys() - {"left"} <= state.keys():
             raise ValueError("This is not the state of a TensorStream that reads a corpus.")
         for key in ("pipeline", "feed", "split"):
             if state[key] != own[key]:
@@ -125,6 +129,7 @@ class Feed:
         _torch.require_layout(state, self._world_size)
         if self._shared[_CHOSEN] and self.epoch > state["epoch"]:
             # A loader may load its state only as its pass begins, after the next epoch has been chosen.
+            self._resume.put(dict(state))
             return
         self._shared[_EPOCH], self._size = state["epoch"], None
         self._go_to(state)
@@ -139,7 +144,7 @@ class Feed:
 
     def _go_to(self, state: Mapping[str, Any]) -> None:
         self._position, self._layout = state["position"], state.get("worker")
-        self._begun = {key: state[key] for key in ("snapshots", "recipe")}
+        self._begun = {key: state[key] for key in ("snapshots", "recipe", "left") if key in state}
         self._begun_in_pass = int(self._shared[_PASSES])
 
     def _state(self, epoch: int, position: int) -> Json:
@@ -153,6 +158,7 @@ class Feed:
             "position": position,
             "snapshots": self._begun.get("snapshots"),
             "recipe": self._begun.get("recipe"),
+            **({"left": self._begun["left"]} if "left" in self._begun else {}),
         }
 
     def _define(self) -> Json:
@@ -222,13 +228,16 @@ class Feed:
                 self._resume.put(self.state_dict())
             raise
         finally:
-            if worker == 0:
-                self._shared[_PASSES] += 1
-                self._shared[_CHOSEN] = False
+            self._end_pass()
             if self._link is not link:
                 if epoch is not None and not link.inherited:
                     epoch.close(whole=False)
                 link.close()
+
+    def _end_pass(self) -> None:
+        if _torch.workers()[0] == 0:
+            self._shared[_PASSES] += 1
+            self._shared[_CHOSEN] = False
 
     def _read(
         self, link: Link, epoch: Epoch, stride: int, ahead: tuple[Json, Share], *, lasts: bool
@@ -242,7 +251,9 @@ class Feed:
 
         def has_next() -> bool:
             epoch.ask(window)
-            return link.expected[epoch.asked[0].key] is not None if epoch.asked else epoch.is_ordered
+            # The last batch must be known as the last, for its state.
+            known = len(epoch.asked) > 1 or epoch.is_ordered
+            return known and (not epoch.asked or link.expected[epoch.asked[0].key] is not None)
 
         while True:
             link.wait(has_next, epoch.ask_again, what)
@@ -261,7 +272,10 @@ class Feed:
                     following.ask(window // 4)
             message = link.expected.pop(epoch.asked.popleft().key)
             assert message is not None
-            state = self._state(epoch.number, self._position + self._world_size)
+            following_step = self._position + self._world_size
+            if not epoch.asked and (left := (epoch.size or 0) - following_step) < self._world_size:
+                self._begun = {**self._begun, "left": max(0, left)}
+            state = self._state(epoch.number, following_step)
             self._position += stride
             yield Batch(decoder.record(message), self.manifest, state)
 

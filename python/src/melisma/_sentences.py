@@ -80,7 +80,10 @@ class SubwordCodec:
 
     def decode(self, ids: list[int]) -> str:
         require_known(ids, self._table["size"])
-        frame = {self._table["pad_id"], *self._table["start_ids"], *self._table["end_ids"]}
+        frame = {*self._table["start_ids"], *self._table["end_ids"]}
+        # A tokenizer without special tokens pads with id 0, which is also text.
+        if self._table["pad_id"] or "separator_id" in self._table:
+            frame.add(self._table["pad_id"])
         for at, id in enumerate(ids if self._prefix else []):
             if ids[at : at + len(self._prefix)] == self._prefix:
                 ids = ids[at + len(self._prefix) :]

@@ -296,6 +296,12 @@ def _only_pads(collator: Any) -> bool:
 
 def _inputs_for(model: Any, batch: Batch) -> dict[str, torch.Tensor]:
     config: Any = getattr(model, "config", None)
+    inputs = _task_inputs(model, config, batch)
+    _require_room(config, inputs)
+    return inputs
+
+
+def _task_inputs(model: Any, config: Any, batch: Batch) -> dict[str, torch.Tensor]:
     if any(each.__name__.endswith("ForTokenClassification") for each in type(model).__mro__):
         sizes = batch._manifest.get("labels", {})
         if sizes and sizes["upos"] != config.num_labels:
@@ -317,13 +323,11 @@ def _inputs_for(model: Any, batch: Batch) -> dict[str, torch.Tensor]:
             # Label smoothing keeps the labels from the model.
             inputs["decoder_input_ids"] = model.prepare_decoder_input_ids_from_labels(inputs["labels"])
         return inputs
-    inputs = batch.model_inputs("causal-lm", dtype=model.dtype)
-    _require_room(config, inputs)
-    return inputs
+    return batch.model_inputs("causal-lm", dtype=model.dtype)
 
 
 def _require_room(config: Any, inputs: dict[str, torch.Tensor]) -> None:
-    width = inputs["input_ids"].shape[1]
+    width = max(inputs[name].shape[1] for name in ("input_ids", "labels") if name in inputs)
     most = getattr(config, "max_position_embeddings", width)
     if width > most and getattr(config, "rope_parameters", None) is None:
         raise ValueError(

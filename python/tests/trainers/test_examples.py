@@ -36,7 +36,7 @@ def test_midi_files_go_to_gpt2_and_back(studio, run, tmp_path):
 
     assert len(losses) == 8
     assert losses[-1] < losses[0]
-    assert symusic.Score(studio.folder / "tune.mid").tpq > 0
+    assert symusic.Score(studio.folder / "tune.mid").note_num() > 0
 
 
 def test_documents_go_to_t5_and_back_to_sentences(studio, run, tmp_path):
@@ -58,9 +58,9 @@ def test_documents_go_to_t5_and_back_to_sentences(studio, run, tmp_path):
 
     assert len({each["offset"] for each in generated}) == rows < len(LINES)
     assert len({(each["id"], each["index"]) for each in copied}) == len(LINES)
-    assert sorted(each["text"] for each in copied) == sorted(
+    assert studio.melisma("consume", "translated", "--format=text", "--source", NEWS[0]).splitlines() == [
         vocabulary.decode(vocabulary.encode(line)) for line in LINES
-    )
+    ]
 
 
 def test_a_treebank_goes_to_lightning_and_back_to_conllu(studio, run, tmp_path):
@@ -87,4 +87,8 @@ def test_a_treebank_goes_to_lightning_and_back_to_conllu(studio, run, tmp_path):
     assert Trainer(model, arguments(tmp_path)).evaluate(stream)["eval_loss"] > 0
     model.config.num_labels += 1
     with pytest.raises(ValueError, match="For another layer"):
+        Trainer(model, arguments(tmp_path)).evaluate(stream)
+    model.config.num_labels -= 1
+    model.config.max_position_embeddings = 4
+    with pytest.raises(ValueError, match="the model has 4 positions"):
         Trainer(model, arguments(tmp_path)).evaluate(stream)

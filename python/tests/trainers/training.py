@@ -82,7 +82,7 @@ class Module(lightning.LightningModule):
 
     def validation_step(self, batch):
         self.validated += batch["tokens"].tolist()
-        self.log("length", batch["length"].double().mean(), sync_dist=True)
+        self.log("length", batch["length"].double().mean(), batch_size=float(batch.rows), sync_dist=True)
 
     def configure_optimizers(self):
         optimizer = torch.optim.AdamW(self.parameters(), 0.01)

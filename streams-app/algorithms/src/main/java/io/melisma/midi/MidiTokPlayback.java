@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Plays MidiTok's tokens. A window starts anywhere and a model may write anything, so no order of tokens is an error:
- * what has no meaning where it stands is passed over. It ends at the first EOS.
+ * what has no meaning where it stands is passed over. It ends at the first EOS after a note.
  */
 public final class MidiTokPlayback {
     private static final int QUARTER = 960;
@@ -64,7 +64,7 @@ public final class MidiTokPlayback {
                 MidiTokWord.parse(vocabulary.names(column).get(ids[start + column]))
                         .ifPresent(step::add);
             }
-            if (!step.isEmpty() && step.get(0).type().equals("EOS")) {
+            if (!step.isEmpty() && step.get(0).type().equals("EOS") && !playback.sounds.isEmpty()) {
                 break;
             }
             step.sort(Comparator.comparingInt(word -> ROW_ORDER.indexOf(word.type())));

@@ -8,7 +8,10 @@ import io.melisma.records.SentenceInput;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** Streams users' files as records. Paths and options are checked before the first record is given out. */
@@ -41,6 +44,15 @@ public final class InputFiles {
                 .flatMap(path -> FileWalk.list(path, Format.of(load.type()), load).stream())
                 .map(file -> new Chosen(file, Format.choose(file, load)))
                 .toList();
+        Map<String, Path> named = new HashMap<>();
+        files.stream()
+                .map(Chosen::file)
+                .filter(file -> !file.path()
+                        .equals(Objects.requireNonNullElse(named.putIfAbsent(file.name(), file.path()), file.path())))
+                .findFirst()
+                .ifPresent(file -> load.notice(
+                        "Several files are called %s, so their rows' sources cannot be told apart. To keep them apart, give the folder that holds them all."
+                                .formatted(file.name())));
         if (load.options().namesColumns()
                 && only(Format.CSV, files).isEmpty()
                 && only(Format.XLSX, files).isEmpty()) {

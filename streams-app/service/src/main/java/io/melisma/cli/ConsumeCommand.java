@@ -82,7 +82,7 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
     @Option(
             names = "--source",
             paramLabel = "FILE",
-            description = "For --format conllu: only the sentences that came from this file.")
+            description = "For annotations: only the sentences that came from this file, in its order.")
     private Optional<String> source = Optional.empty();
 
     @Mixin
@@ -95,8 +95,8 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
             throw new UsageFailure("--format %s and --out DIR go together; text and jsonl go to standard output."
                     .formatted(format == Format.MIDI ? "midi" : "npz"));
         }
-        if (source.isPresent() && (format != Format.CONLLU || follow)) {
-            throw new UsageFailure("--source needs --format conllu, and does not go with --follow.");
+        if (source.isPresent() && (pipeline().makesBatches() || follow)) {
+            throw new UsageFailure("--source needs a pipeline of the kind decode, and does not go with --follow.");
         }
         if (limit < 1) {
             throw new UsageFailure("--limit must be 1 or more, but is %d.".formatted(limit));
@@ -211,8 +211,8 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
         };
         try (Cluster cluster = connect()) {
             OutputTopic<StampedAnnotation> topic = OutputTopic.annotations(Topics.existing(cluster, pipeline()));
-            long count = format == Format.CONLLU && !follow
-                    ? copyInOrder(topic, print)
+            long count = (format == Format.CONLLU || source.isPresent()) && !follow
+                    ? copyInOrder(topic, writer, print)
                     : copy(topic, found -> print.accept(writer.apply(found)));
             if (count == 0) {
                 terminal.notice("There is no annotation yet. `melisma errors %s` lists any rejected predictions."
@@ -221,8 +221,9 @@ final class ConsumeCommand extends PipelineCommand implements Runnable {
         }
     }
 
-    private long copyInOrder(OutputTopic<StampedAnnotation> topic, Consumer<String> print) {
-        InputOrder order = new InputOrder(source);
+    private long copyInOrder(
+            OutputTopic<StampedAnnotation> topic, Function<StampedAnnotation, String> writer, Consumer<String> print) {
+        InputOrder order = new InputOrder(source, writer);
         topic.readToEnd(found -> {
             order.add(found);
             return true;

@@ -43,12 +43,12 @@ final class ErrorsCommand extends PipelineCommand implements Callable<Integer> {
     }
 
     private static int replay(Topics topics, Terminal terminal) {
-        AtomicLong lost = new AtomicLong();
-        long sent = RejectedRecords.run(topics, error -> {
-            lost.incrementAndGet();
-            terminal.notice("No longer on the input topic: " + error.describe());
+        AtomicLong left = new AtomicLong();
+        long sent = RejectedRecords.run(topics, reason -> {
+            left.incrementAndGet();
+            terminal.notice(reason);
         });
         terminal.result("Sent %s back to %s.".formatted(Terminal.count(sent, "record"), topics.name(Topic.INPUT)));
-        return lost.get() == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
+        return left.get() == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

@@ -114,6 +114,7 @@ final class FeedCommand extends PipelineCommand implements Runnable {
             });
             terminal().result("Epoch %d: %s in %s.".formatted(number, Terminal.count(batches.get(), "batch"), topic));
         }
+        lag.finish();
     }
 
     private void list(Map<String, CorpusStatus.Feed> feeds) {

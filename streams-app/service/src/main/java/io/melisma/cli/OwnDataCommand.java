@@ -14,6 +14,7 @@ import io.melisma.stages.SplitRule;
 import io.melisma.terminal.Progress;
 import io.melisma.terminal.Shell;
 import io.melisma.terminal.Terminal;
+import io.melisma.text.SubwordTokenizers;
 import io.melisma.text.SubwordTokenizers.Source;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -122,10 +123,13 @@ abstract class OwnDataCommand {
     }
 
     /** On a thread of its own, since a download has no step at which to stop. */
-    private static void tryTokenizer(String named, Terminal terminal) {
-        CompletableFuture<Void> tried = CompletableFuture.runAsync(() -> Kinds.tokenizers(terminal.environment())
-                .openForWholeTexts(new Source(named, Path.of(named), "main"))
-                .close());
+    private void tryTokenizer(String named, Terminal terminal) {
+        CompletableFuture<Void> tried = CompletableFuture.runAsync(() -> {
+            SubwordTokenizers tokenizers = Kinds.tokenizers(terminal.environment());
+            Source source = new Source(named, Path.of(named), "main");
+            (kind == DataKind.SENTENCES ? tokenizers.openForSentences(source) : tokenizers.openForWholeTexts(source))
+                    .close();
+        });
         terminal.await(tried::isDone);
         tried.join();
     }

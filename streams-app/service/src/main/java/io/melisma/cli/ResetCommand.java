@@ -33,7 +33,8 @@ final class ResetCommand extends PipelineCommand implements Runnable {
             if (!force) {
                 reset.requireWholeInput();
             }
-            String generation = reset.run(PipelineTopology.changelogs(pipeline));
+            String generation =
+                    reset.run(PipelineTopology.changelogs(pipeline), PipelineTopology.corpusChangelog(pipeline));
             terminal().result("%s starts over when it next runs, as generation %s.".formatted(name, generation));
         }
     }

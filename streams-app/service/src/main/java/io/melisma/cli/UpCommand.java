@@ -161,7 +161,8 @@ final class UpCommand extends OwnDataCommand implements Callable<Integer> {
                 fitting.finish(fitting.missing(), paths.toString());
             }
             if (reset) {
-                new Reset(topics).run(PipelineTopology.changelogs(pipeline));
+                new Reset(topics)
+                        .run(PipelineTopology.changelogs(pipeline), PipelineTopology.corpusChangelog(pipeline));
             }
             terminal.checkStop();
             Application application = local.startPipelines();

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -25,6 +26,13 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 public record Changelogs(List<String> used, List<String> possible, Map<String, String> config) {
     private static final int LARGEST_KEY = 1 << 20;
     private static final int DELETE_CHECKS = 100;
+
+    Changelogs orEarlier(String name) {
+        return new Changelogs(
+                used,
+                Stream.concat(possible.stream(), Stream.of(name)).distinct().toList(),
+                config);
+    }
 
     /** Those in use that do not exist. */
     public List<String> missing(Cluster cluster) {

@@ -9,6 +9,7 @@ import io.melisma.status.FeedRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
@@ -46,12 +47,14 @@ public record FeedTopics(Topics topics) {
                 / pipeline.topics().partitions();
         long batch = pipeline.common().batch().bytes() + 2L * Topics.FRAMING_BYTES;
         return Map.of(
-                TopicConfig.RETENTION_BYTES_CONFIG, Long.toString(Math.max(share + share / 4, batch)),
+                TopicConfig.RETENTION_BYTES_CONFIG,
+                Long.toString(Math.max(share + share / 4, batch)),
                 TopicConfig.SEGMENT_BYTES_CONFIG,
-                        Long.toString(Math.min(1 << 30, Math.max(Math.max(SMALLEST_SEGMENT, batch), share / 4))),
+                Long.toString(Math.min(1 << 30, Math.max(Math.max(SMALLEST_SEGMENT, batch), share / 4))),
                 TopicConfig.RETENTION_MS_CONFIG,
-                        Long.toString(Duration.ofHours(1).toMillis()),
-                TopicConfig.FILE_DELETE_DELAY_MS_CONFIG, "1000");
+                Long.toString(Duration.ofDays(1).toMillis()),
+                TopicConfig.FILE_DELETE_DELAY_MS_CONFIG,
+                "1000");
     }
 
     /** Returns how many partitions the topic has. Fails if it is missing and may not be made, or would refuse a batch. */
@@ -82,7 +85,7 @@ public record FeedTopics(Topics topics) {
         }
     }
 
-    /** Where Melisma may not make it again, it stays, and Kafka empties it within an hour. */
+    /** Where Melisma may not make it again, it stays, and Kafka empties it within a day. */
     public void delete(String feed) {
         if (topics.pipeline().topics().create() && !feed.equals(FeedRequest.DEFAULT_FEED)) {
             String name = topics.pipeline().feedTopic(feed, Split.TRAIN);
@@ -96,12 +99,18 @@ public record FeedTopics(Topics topics) {
         }
     }
 
-    /** Gives the topics of a pipeline that used to make one pass the settings of a corpus. */
+    /** Gives the topics the settings of a corpus, or those of one pass if the pipeline no longer has one. */
     void adopt() {
         for (Topic topic : List.of(Topic.TRAIN, Topic.VALIDATION, Topic.STATUS)) {
-            List<AlterConfigOp> changes = configFor(topics.pipeline(), topic).entrySet().stream()
-                    .map(entry -> new AlterConfigOp(
-                            new ConfigEntry(entry.getKey(), entry.getValue()), AlterConfigOp.OpType.SET))
+            Map<String, String> wanted = Topics.configFor(topics.pipeline(), topic);
+            List<AlterConfigOp> changes = Stream.of(
+                            TopicConfig.RETENTION_BYTES_CONFIG,
+                            TopicConfig.RETENTION_MS_CONFIG,
+                            TopicConfig.SEGMENT_BYTES_CONFIG,
+                            TopicConfig.FILE_DELETE_DELAY_MS_CONFIG)
+                    .map(key -> new AlterConfigOp(
+                            new ConfigEntry(key, wanted.get(key)),
+                            wanted.containsKey(key) ? AlterConfigOp.OpType.SET : AlterConfigOp.OpType.DELETE))
                     .toList();
             Cluster.await(
                     topics.name(topic),

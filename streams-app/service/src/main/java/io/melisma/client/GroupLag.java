@@ -1,5 +1,6 @@
 package io.melisma.client;
 
+import io.melisma.error.Failure;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -32,12 +33,35 @@ public final class GroupLag {
         unread.add(new Unread(
                 new TopicPartition(batch.topic(), batch.partition()), batch.offset(), batch.serializedValueSize()));
         bytes += batch.serializedValueSize();
+        await(mostBytes);
+    }
+
+    /** Returns once the group has committed everything, or at once if it has never committed. */
+    public void finish() {
+        if (!cluster.committedOffsets(group).isEmpty()) {
+            await(0);
+        }
+    }
+
+    private void await(long mostBytes) {
         for (long looks = 1; bytes > mostBytes; looks++) {
+            Map<TopicPartition, Long> kept = cluster.startOffsets(
+                    unread.stream().map(Unread::partition).distinct().toList());
             Map<TopicPartition, Long> committed = cluster.committedOffsets(group);
             unread.removeIf(each -> each.offset() < committed.getOrDefault(each.partition(), 0L));
             bytes = unread.stream().mapToLong(Unread::bytes).sum();
-            if (looks == EXPLAIN_AFTER.dividedBy(LOOK_EVERY)) {
-                notices.accept("Waiting for the group %s to commit its offsets in %s.".formatted(group, batch.topic()));
+            for (Unread each : unread) {
+                if (each.offset() < kept.getOrDefault(each.partition(), 0L)) {
+                    throw new Failure(
+                            "batches_deleted",
+                            ("Kafka deleted batches of %s before the group %s had committed them. Ask for the epoch again."
+                                            + " If another job reads this feed, give the consumer one of its own with --name.")
+                                    .formatted(each.partition().topic(), group));
+                }
+            }
+            if (looks == EXPLAIN_AFTER.dividedBy(LOOK_EVERY) && !unread.isEmpty()) {
+                notices.accept("Waiting for the group %s to commit its offsets in %s."
+                        .formatted(group, unread.getLast().partition().topic()));
             }
             if (bytes > mostBytes) {
                 Cluster.pause(LOOK_EVERY);

@@ -2,6 +2,8 @@ package io.melisma.client;
 
 import io.melisma.deployment.Topic;
 import io.melisma.error.Rejection;
+import io.melisma.records.Input;
+import io.melisma.records.SentenceInput;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -28,9 +30,9 @@ public final class RejectedRecords {
         return ControlRecord.text(headers, HEADER);
     }
 
-    /** Returns how many were sent. {@code lost} hears of those whose bytes are on neither topic. */
+    /** Returns how many were sent. {@code left} hears of each other one, and why. */
     @SuppressWarnings("FutureReturnValueIgnored") // A failed send fails the commit.
-    public static long run(Topics topics, Consumer<ErrorRecord> lost) {
+    public static long run(Topics topics, Consumer<String> left) {
         byte[] generation = ControlRecord.bytes(StatusTopic.read(topics).generation());
         AtomicLong sent = new AtomicLong();
         InputDecoder decoder =
@@ -46,26 +48,31 @@ public final class RejectedRecords {
                 ErrorRecord error = ErrorRecord.read(record.headers());
                 Optional<ConsumerRecord<byte[], byte[]>> original =
                         error.omitted() ? find(topics, error) : Optional.of(record);
-                checkpoints.advance(
-                        new TopicPartition(record.topic(), record.partition()),
-                        record.offset() + 1,
-                        () -> original.ifPresentOrElse(
-                                found -> {
-                                    Headers headers = ErrorRecord.originalHeaders(found.headers())
-                                            .remove(HEADER)
-                                            .add(HEADER, generation);
-                                    checkpoints
-                                            .producer()
-                                            .send(new ProducerRecord<>(
-                                                    topics.name(Topic.INPUT),
-                                                    partition(topics, decoder, found)
-                                                            .orElse(error.partition()),
-                                                    found.key(),
-                                                    found.value(),
-                                                    headers));
-                                    sent.incrementAndGet();
-                                },
-                                () -> lost.accept(error)));
+                Optional<Input> input = original.flatMap(found -> inCorpus(topics, decoder, found));
+                int partition = original.filter(any -> topics.pipeline().hasCorpus())
+                        .flatMap(found -> input.map(Input::id).or(() -> removedId(found)))
+                        .map(id -> InputSender.partitionOf(id, topics.partitionCount(Topic.INPUT)))
+                        .orElse(error.partition());
+                checkpoints.advance(new TopicPartition(record.topic(), record.partition()), record.offset() + 1, () -> {
+                    if (original.isEmpty()) {
+                        left.accept("No longer on the input topic: " + error.describe());
+                    } else if (partition == error.partition()
+                            && input.filter(RejectedRecords::isPart).isPresent()) {
+                        left.accept(
+                                "Not sent, since it would replace the rest of its document or tune. Send the whole again: "
+                                        + error.describe());
+                    } else {
+                        ConsumerRecord<byte[], byte[]> found = original.get();
+                        Headers headers = ErrorRecord.originalHeaders(found.headers())
+                                .remove(HEADER)
+                                .add(HEADER, generation);
+                        checkpoints
+                                .producer()
+                                .send(new ProducerRecord<>(
+                                        topics.name(Topic.INPUT), partition, found.key(), found.value(), headers));
+                        sent.incrementAndGet();
+                    }
+                });
                 return true;
             });
             checkpoints.commit();
@@ -73,21 +80,29 @@ public final class RejectedRecords {
         return sent.get();
     }
 
-    /** Where a corpus keeps the record's id, which may not be where the record came. */
-    private static Optional<Integer> partition(
+    /** What a corpus reads in the record. Its id decides the partition, which may not be the one that it came to. */
+    private static Optional<Input> inCorpus(
             Topics topics, InputDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
-        if (!topics.pipeline().hasCorpus()) {
-            return Optional.empty();
-        }
         try {
-            String id = InputDecoder.removedId(record.key(), record.value())
-                    .orElseGet(() -> decoder.decode(
-                                    record.key(), record.value(), ErrorRecord.originalHeaders(record.headers()))
-                            .id());
-            return Optional.of(InputSender.partitionOf(id, topics.partitionCount(Topic.INPUT)));
+            return Optional.of(record)
+                    .filter(any -> topics.pipeline().hasCorpus() && record.value() != null)
+                    .map(any -> decoder.decode(
+                            record.key(), record.value(), ErrorRecord.originalHeaders(record.headers())));
         } catch (Rejection unreadable) {
             return Optional.empty();
         }
+    }
+
+    private static Optional<String> removedId(ConsumerRecord<byte[], byte[]> record) {
+        try {
+            return InputDecoder.removedId(record.key(), record.value());
+        } catch (Rejection unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isPart(Input input) {
+        return input.isFollowed() || (input instanceof SentenceInput sentence && sentence.document() != null);
     }
 
     private static Optional<ConsumerRecord<byte[], byte[]>> find(Topics topics, ErrorRecord error) {

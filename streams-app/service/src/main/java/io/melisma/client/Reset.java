@@ -44,7 +44,7 @@ public final class Reset {
     }
 
     /** Returns the new generation. */
-    public String run(Changelogs changelogs) {
+    public String run(Changelogs known, String corpusChangelog) {
         if (cluster.members(group) > 0) {
             throw new Failure(
                     "still_running",
@@ -52,9 +52,11 @@ public final class Reset {
                             .formatted(topics.pipeline().name()));
         }
         // A missing right on these shows before anything has changed.
-        changelogs.existing(cluster);
+        known.existing(cluster);
         // Reading waits for a transaction that a crashed copy may have left open.
         StatusTopic status = StatusTopic.read(topics);
+        boolean hadCorpus = status.hasCorpus();
+        Changelogs changelogs = hadCorpus ? known.orEarlier(corpusChangelog) : known;
         String generation = Uuid.randomUuid().toString();
         status.write(
                 Collections.singletonMap(Generation.KEY, new Generation(StatusJson.VERSION, generation, false, null)));
@@ -65,7 +67,7 @@ public final class Reset {
             // It never ran.
         }
         if (topics.pipeline().topics().create()) {
-            if (topics.pipeline().hasCorpus()) {
+            if (hadCorpus || topics.pipeline().hasCorpus()) {
                 FeedTopics feeds = new FeedTopics(topics);
                 feeds.adopt();
                 status.corpus().feeds().keySet().forEach(feeds::delete);

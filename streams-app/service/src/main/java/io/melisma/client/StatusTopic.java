@@ -102,6 +102,10 @@ public final class StatusTopic {
                 .toList());
     }
 
+    boolean hasCorpus() {
+        return latest.keySet().stream().anyMatch(key -> key.startsWith(CorpusStatus.KEY_PREFIX));
+    }
+
     public String generation() {
         return get(Generation.KEY, Generation.class).map(Generation::generation).orElse(topics.id(Topic.STATUS));
     }

@@ -38,7 +38,6 @@ public record PipelineSettings(
         Function<Map<String, String>, PipelineSettings> changed) {
     private static final List<String> FEED_KEYS =
             List.of("seed", "batch", "tensors", "window", "input_length", "transpose", "crop", "epoch_rows");
-    private static final long FEED_SHUFFLE_BYTES = 64_000_000;
 
     static PipelineSettings read(
             String name,
@@ -110,7 +109,7 @@ public record PipelineSettings(
             }
         }
         PipelineSettings feed = changed.apply(values);
-        long most = Math.max(FEED_SHUFFLE_BYTES, common.batch().shuffleBytes());
+        long most = common.batch().shuffleBytes();
         if (feed.common.batch().shuffleBytes() > most) {
             throw feed.common
                     .batch()

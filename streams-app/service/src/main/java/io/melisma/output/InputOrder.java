@@ -8,21 +8,24 @@ import io.melisma.terminal.Terminal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * Puts annotations back into the order of the files that their sentences came from, which batches and partitions lose.
- * Of several predictions for one place in a file, it keeps the latest. It holds all that it keeps in memory, as text.
+ * Of several predictions for one sentence, it keeps the latest. It holds all that it keeps in memory, as text.
  */
 public final class InputOrder {
     private final Optional<String> wanted;
-    private final Map<Key, Prediction> predictions = new HashMap<>();
+    private final Function<StampedAnnotation, String> writer;
+    private final Map<Object, Prediction> predictions = new HashMap<>();
     private final Map<Integer, Prediction> latestOfPartition = new HashMap<>();
     private final Set<String> files = new TreeSet<>();
     private long replaced;
@@ -38,10 +41,11 @@ public final class InputOrder {
     }
 
     /** A translated window has several sentences. */
-    private record Prediction(long offset, boolean lacksHeads, List<String> sentences) {}
+    private record Prediction(Key key, String name, long offset, boolean lacksHeads, List<String> sentences) {}
 
     /** With a file's name, it keeps only that file's sentences. */
-    public InputOrder(Optional<String> file) {
+    public InputOrder(Optional<String> file, Function<StampedAnnotation, String> writer) {
+        this.writer = writer;
         this.wanted = file;
     }
 
@@ -58,27 +62,34 @@ public final class InputOrder {
         Prediction prediction = latestOfPartition.get(origin.partition());
         if (prediction == null || prediction.offset() != origin.offset()) {
             List<Word> words = stamped.annotation().words();
-            prediction = new Prediction(
-                    origin.offset(),
-                    words != null && words.stream().anyMatch(InputOrder::lacksHead),
-                    new ArrayList<>());
             Key key = new Key(
                     file,
                     place.map(FilePlace::line).orElse(0L),
                     origin.id(),
                     stamped.annotation().index(),
                     place.isPresent() ? 0 : origin.offset());
-            replaced += predictions.put(key, prediction) == null ? 0 : 1;
+            Optional<String> sentenceId = place.flatMap(FilePlace::sentenceId);
+            String name = file.orElse("") + "#" + sentenceId.orElse(key.id() + "-" + key.index());
+            prediction = new Prediction(
+                    key,
+                    name,
+                    origin.offset(),
+                    words != null && words.stream().anyMatch(InputOrder::lacksHead),
+                    new ArrayList<>());
+            // A sentence with a sent_id is still the same after an edit has moved it to another line.
+            Object sentence = sentenceId.isPresent() && words != null
+                    ? List.of(name, words.stream().map(Word::form).toList())
+                    : key;
+            replaced += predictions.put(sentence, prediction) == null ? 0 : 1;
             latestOfPartition.put(origin.partition(), prediction);
         }
-        prediction.sentences().add(AnnotationFormats.conllu(stamped));
+        prediction.sentences().add(writer.apply(stamped));
     }
 
-    /** Each sentence as CoNLL-U. */
     public Stream<String> sentences() {
-        return predictions.entrySet().stream()
-                .sorted(Map.Entry.comparingByKey(Key.ORDER))
-                .flatMap(entry -> entry.getValue().sentences().stream());
+        return predictions.values().stream()
+                .sorted(Comparator.comparing(Prediction::key, Key.ORDER))
+                .flatMap(prediction -> prediction.sentences().stream());
     }
 
     /** What someone who scores the sentences must know. */
@@ -99,6 +110,13 @@ public final class InputOrder {
             notices.add(
                     "Left out %s for which there is a later one.".formatted(Terminal.count(replaced, "prediction")));
         }
+        Set<String> seen = new HashSet<>();
+        predictions.values().stream()
+                .filter(each -> each.key().file().isPresent() && !seen.add(each.name()))
+                .findFirst()
+                .ifPresent(twice -> notices.add(
+                        "The sentence %s is there more than once. If its file was edited, earlier predictions are among these. To be rid of them, predict into a new decode pipeline."
+                                .formatted(twice.name())));
         long headless =
                 predictions.values().stream().filter(Prediction::lacksHeads).count();
         if (headless > 0) {

@@ -2,6 +2,7 @@ package io.melisma.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.melisma.client.Cluster;
 import io.melisma.client.InputSender;
 import io.melisma.client.Topics;
 import io.melisma.corpus.FeedBook;
@@ -20,11 +21,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +40,10 @@ class CorpusCommandsTest {
 
     @TempDir
     Path folder;
+
+    @AutoClose
+    private final Admin admin =
+            Admin.create(Map.of("bootstrap.servers", TestCluster.get().bootstrapServers()));
 
     @Test
     void aSyncMakesADatasetEqualToItsFiles() {
@@ -88,7 +96,7 @@ class CorpusCommandsTest {
         String tokenizer = Cases.ROOT.resolve("examples/news.tokenizer.json").toString();
         try (Sandbox box = new Sandbox(
                         folder,
-                        "p: {kind: sentences, docify: true, subwords: {tokenizer: %s}, validation: 0, corpus: true, topics: {partitions: 1}}"
+                        "p: {kind: sentences, docify: true, subwords: {tokenizer: %s, max_length: 99}, validation: 0, corpus: true, topics: {partitions: 1}}"
                                 .formatted(tokenizer))
                 .start()) {
             box.sendText("p", "d", sentences(6, true));
@@ -119,6 +127,17 @@ class CorpusCommandsTest {
                     .singleElement()
                     .asString()
                     .startsWith("u ");
+
+            box.sendText(
+                    "p",
+                    "r",
+                    "{\"src\": \"One.\"}",
+                    "{\"src\": \"Two.\"}",
+                    "{\"src\": \"%s\", \"last\": true}".formatted("long ".repeat(99)));
+            box.ok("flush", "p");
+            Sandbox.Result replay = box.run("errors", "p", "--replay");
+            assertThat(replay.err()).contains("would replace the rest of its document");
+            assertThat(replay.out()).contains("Sent 0 records");
         }
     }
 
@@ -146,7 +165,7 @@ class CorpusCommandsTest {
     }
 
     @Test
-    void epochsForAnotherConsumerWaitForItsGroup() {
+    void epochsForAnotherConsumerWaitForItsGroup() throws Exception {
         String large =
                 "p: {kind: lyrics, tokenizer: {hashed: 9999}, window: 2, validation: 0, tensors: expanded, batch: {rows: 2}, corpus: {ahead: 1MB}, epoch_rows: 200, topics: {partitions: 1}}";
         try (Sandbox box = new Sandbox(folder, large).start()) {
@@ -184,6 +203,17 @@ class CorpusCommandsTest {
                     consumer.commitSync();
                 }
                 assertThat(feed.join()).contains("Epoch 3: 100 batches", "Epoch 4: 100 batches");
+
+                var unread = CompletableFuture.supplyAsync(
+                        () -> box.run("feed", "p", "--epochs=5..5", "--group", group),
+                        task -> new Thread(task).start());
+                while (!unread.isDone()) {
+                    admin.deleteRecords(Map.of(train, RecordsToDelete.beforeOffset(-1)))
+                            .all()
+                            .get();
+                    Cluster.pause(Duration.ofSeconds(1));
+                }
+                assertThat(unread.join().err()).contains("Kafka deleted batches", group);
             }
         }
     }
@@ -236,7 +266,7 @@ class CorpusCommandsTest {
     }
 
     @Test
-    void onePassWarnsOfASecondLoadAndAResetMakesItACorpus() {
+    void onePassWarnsOfASecondLoadAndAResetMakesItACorpus() throws Exception {
         try (Sandbox box = new Sandbox(folder, SONGS.formatted("")).start()) {
             Path file = songs(box, "a", "b");
             assertThat(box.run("produce", "p", file, "--wait").err()).doesNotContain("before");
@@ -249,6 +279,16 @@ class CorpusCommandsTest {
             assertThat(Feeds.rows(Feeds.epoch(box.start(), "p", Split.TRAIN, 0)))
                     .hasSize(2);
             assertThat(box.withTopics("p", Topics::surprises)).isEmpty();
+
+            box.ok("feed", "p", "--name=other");
+            box.close();
+            box.configure(SONGS.formatted("")).ok("reset", "p", "--yes");
+            assertThat(box.withTopics("p", Topics::surprises)).isEmpty();
+            Set<String> all = admin.listTopics().names().get();
+            String group = box.topic("p", Topic.TRAIN).replaceFirst("\\.train$", "");
+            assertThat(all)
+                    .contains(group + ".train")
+                    .doesNotContain(group + ".feed.other", group + "-corpus-changelog");
         }
     }
 

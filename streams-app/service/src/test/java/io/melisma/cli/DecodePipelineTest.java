@@ -98,11 +98,15 @@ class DecodePipelineTest {
             box.ok("produce", "back", Files.write(folder.resolve("first.jsonl"), earlier), "--wait");
             assertThat(box.run("consume", "back", "--format", "conllu").err())
                     .contains("dev.conllu, test.conllu. --source FILE", "HEAD is _ in 32 sentences");
-            box.ok("produce", "back", Files.write(folder.resolve("second.jsonl"), predictions), "--wait");
+            // The file has since gained lines at its top.
+            List<String> moved = predictions.stream()
+                    .map(line -> line.replace("dev.conllu:", "dev.conllu:1"))
+                    .toList();
+            box.ok("produce", "back", Files.write(folder.resolve("second.jsonl"), moved), "--wait");
             Sandbox.Result result = box.run("consume", "back", "--format", "conllu", "--source", dev);
 
             assertThat(result.out().replaceAll("# source = .*\n", "")).isEqualTo(gold.toString());
-            assertThat(result.err()).contains("Left out 30 predictions").doesNotContain("HEAD");
+            assertThat(result.err()).contains("Left out 30 predictions").doesNotContain("HEAD", "more than once");
             assertThat(box.ok("consume", "back", "--format", "conllu", "--limit", 1)
                             .lines()
                             .filter(line -> line.startsWith("# sent_id")))
@@ -182,7 +186,8 @@ class DecodePipelineTest {
                 "consume bank --format conllu",
                 "consume back --format npz --out x",
                 "consume back --split validation",
-                "consume back --source x.conllu",
+                "consume bank --source x.conllu",
+                "consume back --source x.conllu --follow",
                 "produce back x.jsonl --epochs 2",
                 "vocab fit back",
                 "encode back")) {

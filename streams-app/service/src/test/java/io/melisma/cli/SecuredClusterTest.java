@@ -185,7 +185,7 @@ class SecuredClusterTest {
         assertThat(cluster.admin().listGroups().all().get())
                 .extracting(group -> group.groupId())
                 .filteredOn(name -> name.startsWith(id))
-                .containsExactlyInAnyOrder(id + ".news", id + ".news.replay");
+                .containsExactlyInAnyOrder(id + ".news", id + ".news.replay", id + ".news.load-history");
 
         ok("operator", "reset", "news", "--yes");
         assertThat(ok("trainer", "consume", "news")).isEmpty();

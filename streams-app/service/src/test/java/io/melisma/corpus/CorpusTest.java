@@ -114,6 +114,28 @@ class CorpusTest {
     }
 
     @Test
+    void aRecordThatHasMovedInItsFileLeavesEpochsWhole() {
+        send("a", "songs.csv:9", 1);
+        Snapshot epoch = versions.snapshot();
+        send("b", "songs.csv:9", 2);
+        send("a", "songs.csv:10", 1);
+
+        assertThat(versions.bucket(versions.require(epoch).version(), Split.TRAIN, 0, 0))
+                .extracting(example -> example.origin().source())
+                .containsExactly("songs.csv:10");
+    }
+
+    @Test
+    void tracksThatDoNotSayThatMoreFollowAreAllKeptOnce() {
+        for (int load = 0; load < 2; load++) {
+            IntStream.range(0, 3).forEach(track -> send("t", "t.json#" + track, track));
+            IntStream.range(1, 3).forEach(track -> send("u", "u.json#" + track, track));
+        }
+
+        assertThat(read(versions.snapshot())).containsExactly("t=0", "t=1", "t=2", "u=1", "u=2");
+    }
+
+    @Test
     void aSyncThatAnotherHasDisplacedRemovesNothing() {
         load(new Name("a", "default"), List.of(1));
         corpus.edit(CorpusEdit.sync(CorpusEdit.Action.BEGIN_SYNC, "default", "first"), ++offset);
@@ -128,7 +150,7 @@ class CorpusTest {
     void anExampleOfSeveralChunksIsReadWhole() {
         Name name = new Name("long", "default");
         int[] ids = IntStream.range(0, 500_000).toArray();
-        corpus.begin(name, 0);
+        corpus.begin(name, 0, null);
         corpus.add(
                 name,
                 new Example(new Origin("long", null, 0, 0), Split.TRAIN, List.of(PackedInts.of(ids))),
@@ -148,13 +170,21 @@ class CorpusTest {
                 .containsExactly(0L, 0L, 769_230_770L, 230_769_231L);
     }
 
+    private void send(String id, String source, int value) {
+        Name name = new Name(id, "default");
+        corpus.begin(name, 0, source);
+        corpus.add(
+                name, new Example(new Origin(id, source, 0, ++offset), Split.TRAIN, List.of(PackedInts.of(value))), 1);
+        corpus.end(name);
+    }
+
     private static Name name(Random random) {
         return new Name("id" + random.nextInt(30), random.nextBoolean() ? "one" : "two");
     }
 
     private void load(Name name, List<Integer> parts) {
         for (int part = 0; part < parts.size(); part++) {
-            corpus.begin(name, part);
+            corpus.begin(name, part, null);
             corpus.add(
                     name,
                     new Example(

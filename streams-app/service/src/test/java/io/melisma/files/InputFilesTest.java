@@ -179,6 +179,15 @@ class InputFilesTest {
     }
 
     @Test
+    void twoFilesOfOneNameGetANotice() throws IOException {
+        assertThat(Loaded.of(SENTENCE, write("en/dev.txt", "a"), write("de/dev.txt", "b")).notices)
+                .singleElement()
+                .asString()
+                .contains("Several files are called dev.txt");
+        assertThat(Loaded.of(SENTENCE, folder).notices).isEmpty();
+    }
+
+    @Test
     void longDocumentsAreCutWithOneNotice() throws IOException {
         Loaded cut = Loaded.of(SENTENCE, documentLines(2), write("a.txt", "a\nb\nc\nd\ne"), write("b.txt", "f\ng\nh"));
         assertThat(cut.sentences()).containsExactly("0a", "1b.", "0c", "1d.", "0e.", "0f", "1g.", "0h.");

@@ -61,6 +61,7 @@ class MetricsTest {
                   docify: {}
                   subwords: {tokenizer: "%1$s/news.tokenizer.json"}
                   topics: {partitions: 1}
+                kept: {kind: lyrics, corpus: true, tokenizer: {hashed: 100}, window: 2, topics: {partitions: 1}}
                 tunes:
                   kind: music
                   vocabulary: "%1$s/tunes.vocab.json"
@@ -68,7 +69,9 @@ class MetricsTest {
                   topics: {partitions: 1}
                 """.formatted(ROOT.resolve("examples"));
         try (Sandbox box = new Sandbox(folder, pipelines).start()) {
-            await().atMost(PATIENCE).until(() -> sum(scrape(box), "melisma_running") == 3);
+            await().atMost(PATIENCE)
+                    .until(() -> sum(scrape(box), "melisma_running") == 4
+                            && scrape(box).contains("melisma_corpus_examples"));
             idle = scrape(box);
 
             long then = System.currentTimeMillis() - AGE.toMillis();
@@ -79,6 +82,9 @@ class MetricsTest {
             box.sendText("songs", null, "short");
             String sentence = "{\"src\": \"the old boat\"}";
             box.sendText("news", "secret-id", sentence, sentence, sentence, "{");
+            box.sendText("kept", null, "{\"text\": \"one two three\"}");
+            box.run("feed", "kept", "--name=bad", "--set=batch.bytes=100MB");
+            box.ok("flush", "kept");
             box.ok("flush", "songs");
             box.ok("flush", "news", "--documents");
             box.ok("produce", "tunes", ROOT.resolve("examples/tunes.jsonl"), "--split", "train", "--wait");
@@ -111,6 +117,8 @@ class MetricsTest {
     void everyMetricOfTheAlertsIsScrapedBeforeAnyRecord() throws IOException {
         assertThat(find(METRIC, read("helm/melisma/files/alerts.yaml")))
                 .hasSizeGreaterThan(4)
+                // Its reasons are no closed set, so its alert also fires when the series appears.
+                .filteredOn(metric -> !metric.equals("melisma_feed_refusals_total"))
                 .allSatisfy(
                         metric -> assertThat(series(idle, metric)).as(metric).isNotEmpty());
         String rejected = "melisma_records_rejected_total{pipeline=\"news\",reason=\"undecodable\"} ";
@@ -132,9 +140,7 @@ class MetricsTest {
         Observer observer = rare.observer("other");
         observer.annotated(1);
         observer.notes("kept", 1);
-        observer.stored("added");
-        observer.holds(1, 1, 1);
-        observer.refused("bad_setting");
+
         String scraped = busy + rare.scrape();
 
         assertThat(find("(?m)^\\| (`melisma_.*?\\|.*?)\\|", read("docs/operations.md")))

@@ -34,27 +34,27 @@ class BacklogWatchTest {
         look(100_000, 50, 0);
         look(101_000, 50, 49);
 
-        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 0, new End(101_000, 50)));
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 0, new End(101_000, 50), 49));
     }
 
     @Test
     void anOpenTransactionIsNoBacklogButItsRecordsAreNotVouchedFor() {
         inOpenTransaction = 10;
         look(100_000, 50, 30);
-        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 0, new End(100_000, 40)));
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 0, new End(100_000, 40), 30));
 
         look(101_000, 50, 40);
-        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 0, new End(101_000, 0)));
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 0, new End(101_000, 0), 40));
     }
 
     @Test
     void aBusyPartitionIsVouchedForUpToTheMomentWhoseEndItHasPassed() {
         look(100_000, 50, 0);
         look(101_000, 90, 60);
-        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 100_000, new End(101_000, 90)));
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 100_000, new End(101_000, 90), 60));
 
         look(102_000, 90, 90);
-        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 102_000, new End(102_000, 0)));
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 102_000, new End(102_000, 0), 90));
     }
 
     @Test
@@ -63,7 +63,7 @@ class BacklogWatchTest {
         look(101_000, 9_000, 5);
         look(102_000, 20_000, 700);
 
-        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 100_000, new End(102_000, 20_000)));
+        assertThat(watch.of(0)).contains(new CaughtUp(100_000, 100_000, new End(102_000, 20_000), 700));
     }
 
     @Test
@@ -73,10 +73,10 @@ class BacklogWatchTest {
         look(101_000, 5, 5);
         down = false;
         look(102_000, 5, 5);
-        assertThat(watch.of(0)).contains(new CaughtUp(102_000, 102_000, new End(102_000, 0)));
+        assertThat(watch.of(0)).contains(new CaughtUp(102_000, 102_000, new End(102_000, 0), 5));
 
         look(200_000, 5, 5);
-        assertThat(watch.of(0)).contains(new CaughtUp(200_000, 200_000, new End(200_000, 0)));
+        assertThat(watch.of(0)).contains(new CaughtUp(200_000, 200_000, new End(200_000, 0), 5));
     }
 
     private void look(long time, long endOffset, long committedOffset) {

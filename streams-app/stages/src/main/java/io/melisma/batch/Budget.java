@@ -6,6 +6,7 @@ import io.melisma.pipeline.Piece;
 import io.melisma.pipeline.TensorSpec;
 import io.melisma.settings.Units;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.IntPredicate;
 
 /**
@@ -18,6 +19,7 @@ public final class Budget {
 
     private static final int TENSOR_HEADER_BYTES = 32;
     private static final int ORIGIN_NUMBER_BYTES = 24;
+    private static final int LINE_DIGITS = 9;
     /** With the longest id and source that an input record may have. */
     private static final int LARGEST_ORIGIN_BYTES = 1_024 + 4_096 + ORIGIN_NUMBER_BYTES;
     /** For planning alone; a batch whose origins are longer closes early. */
@@ -145,6 +147,24 @@ public final class Budget {
             sum += ORIGIN_NUMBER_BYTES
                     + utf8Bound(origin.id())
                     + (origin.source() == null ? 0 : utf8Bound(origin.source()));
+        }
+        return sum;
+    }
+
+    /** At least {@link #originBytes}, and the same when the record has moved to another line of its file. */
+    public static int steadyOriginBytes(Piece piece) {
+        int sum = originBytes(piece);
+        for (Origin origin : piece.origins()) {
+            String source = Objects.requireNonNullElse(origin.source(), "");
+            int digits = 0;
+            for (int i = 0; i <= source.length(); i++) {
+                if (i < source.length() && source.charAt(i) >= '0' && source.charAt(i) <= '9') {
+                    digits++;
+                } else if (digits > 0) {
+                    sum += Math.max(0, LINE_DIGITS - digits);
+                    digits = 0;
+                }
+            }
         }
         return sum;
     }

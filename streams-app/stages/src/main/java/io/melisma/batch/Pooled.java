@@ -29,11 +29,15 @@ final class Pooled {
     long since = Long.MIN_VALUE;
 
     Pooled(Piece piece, byte[] stored, Layout layout, ToLongFunction<int[]> rowBytes) {
+        this(piece, stored, layout, rowBytes, Budget.originBytes(piece));
+    }
+
+    private Pooled(Piece piece, byte[] stored, Layout layout, ToLongFunction<int[]> rowBytes, int originBytes) {
         this.stored = stored;
         this.extents = layout.extents(piece);
         this.tokens = layout.tokens(extents);
         this.origins = piece.origins().size();
-        this.originBytes = Budget.originBytes(piece);
+        this.originBytes = originBytes;
         this.rows = piece.rows();
         this.rowBytes = rowBytes.applyAsLong(extents);
         this.packing = layout.packing().orElse(null);
@@ -41,7 +45,7 @@ final class Pooled {
 
     /** A piece that goes straight into a batch. It never joins a lane, so nothing reads its bytes, slot or size. */
     static Pooled unstored(Piece piece, Layout layout) {
-        Pooled pooled = new Pooled(piece, new byte[0], layout, extents -> 0);
+        Pooled pooled = new Pooled(piece, new byte[0], layout, extents -> 0, Budget.steadyOriginBytes(piece));
         pooled.decoded = piece;
         return pooled;
     }

@@ -8,8 +8,11 @@ import io.melisma.records.Split;
 import io.melisma.status.CorpusEdit;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,7 @@ public final class Corpus {
 
     private static final int MAX_DATASETS = 1000;
     private static final int MAX_PARTS = 50_000;
+    private static final Pattern TRACK = Pattern.compile("(.+)#([0-9]{1,4})");
 
     private final Store store;
     private final Versions versions;
@@ -61,12 +65,12 @@ public final class Corpus {
     }
 
     /** Call it for each record, which it may reject. Returns whether the record is the first of its name. */
-    public boolean begin(Name name, int index) {
+    public boolean begin(Name name, int index, @Nullable String source) {
         removals.catchUp(name);
         Progress before = progress(name);
         // An index that starts over shows that an unfinished name is being sent anew.
         boolean first = before == null || (before.index() > 0 && index <= before.index());
-        Progress from = before == null || first ? Progress.NONE : before;
+        Progress from = before == null ? earlierTracks(name, source) : first ? Progress.NONE : before;
         requireRoom(name, from);
         save(
                 name,
@@ -128,6 +132,24 @@ public final class Corpus {
     /** Does a bounded part of the unfinished edits. */
     public void step() {
         removals.step();
+    }
+
+    /** A later track of the same file joins those before it, even if they did not say that it would follow. */
+    private Progress earlierTracks(Name name, @Nullable String source) {
+        Matcher track = source == null || source.indexOf('#') < 0 ? null : TRACK.matcher(source);
+        if (track == null || !track.matches()) {
+            return Progress.NONE;
+        }
+        int parts = 0;
+        String last = null;
+        for (Stored stored = versions.live(name, 0); stored != null; stored = versions.live(name, ++parts)) {
+            last = StoredFormat.firstOrigin(stored.value()).source();
+        }
+        Matcher before = TRACK.matcher(Objects.requireNonNullElse(last, ""));
+        boolean follows = before.matches()
+                && before.group(1).equals(track.group(1))
+                && Integer.parseInt(before.group(2)) < Integer.parseInt(track.group(2));
+        return follows ? new Progress(parts, 0, true, false) : Progress.NONE;
     }
 
     /** What comes for these names after the edit starts from their first part. */

@@ -10,6 +10,8 @@ import io.melisma.status.Snapshot;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +34,11 @@ public final class FeedBook {
     private static final int MAX_EPOCHS = 3;
     private static final long IDLE_MS = Duration.ofDays(7).toMillis();
     private static final long TOUCH_MS = Duration.ofHours(1).toMillis();
+
+    private static final Comparator<Job> LEAST_NEEDED = Comparator.comparing((Job job) ->
+                    job.epochs().stream().anyMatch(open -> !open.reading().isEmpty()))
+            .thenComparing(job -> job.epochs().stream().anyMatch(open -> open.phase() != Phase.EARLY))
+            .thenComparingLong(Job::used);
 
     private final Store store;
     private final Map<String, Feed> feeds = new TreeMap<>();
@@ -151,8 +158,14 @@ public final class FeedBook {
             open.reading().add(request.shard());
             open.stopped().remove(request.shard());
         }
-        append(job.epochs(), open, MAX_EPOCHS, any -> true);
-        append(feed.jobs(), job, MAX_JOBS, each -> each.epochs().stream().allMatch(own -> own.phase() == Phase.EARLY));
+        if (job.epochs().size() >= MAX_EPOCHS) {
+            job.epochs().remove(0);
+        }
+        job.epochs().add(open);
+        if (feed.jobs().size() >= MAX_JOBS) {
+            feed.jobs().remove(Collections.min(feed.jobs(), LEAST_NEEDED));
+        }
+        feed.jobs().add(job);
         save(request.feed());
     }
 
@@ -248,14 +261,6 @@ public final class FeedBook {
 
     private static Job usedAt(Job job, long now) {
         return new Job(job.name(), job.split(), job.readers(), job.epochs(), now);
-    }
-
-    /** Makes room by dropping the oldest item that is spare, or else the oldest. */
-    private static <T> void append(List<T> items, T item, int most, Predicate<T> spare) {
-        if (items.size() >= most) {
-            items.remove(items.stream().filter(spare).findFirst().orElse(items.get(0)));
-        }
-        items.add(item);
     }
 
     private void save(String name) {

@@ -1,5 +1,6 @@
 package io.melisma.corpus;
 
+import io.melisma.batch.Budget;
 import io.melisma.batch.Chunks;
 import io.melisma.batch.Store;
 import io.melisma.batch.StoredFormat;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One version of one example. Its value is a stored piece whose rank is the version that added it, and then the version
- * that ended it, a hash of its content, a hash of all that names and fills it, and its tokens.
+ * that ended it, a hash of its content, a hash of all that decides its batches, and its tokens.
  */
 @SuppressWarnings({"ArrayRecordComponent", "ByteBufferBackingArray"}) // Never compared, and each buffer owns its array.
 public record Stored(byte[] key, byte[] value) {
@@ -37,7 +38,7 @@ public record Stored(byte[] key, byte[] value) {
         long whole = Hashes.combine(
                 content,
                 Hashes.of(name.dataset() + "/" + part + "/" + name.id() + "\n"
-                        + example.origin().source()));
+                        + Budget.steadyOriginBytes(example.piece(0, 1))));
         return new Stored(
                 Keys.of(Keys.LIVE, example.split(), name, part),
                 ByteBuffer.allocate(piece.length + TRAILER)

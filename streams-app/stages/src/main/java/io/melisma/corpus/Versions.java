@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -37,6 +38,7 @@ public final class Versions {
     private final State state;
     private Set<Long> collectedFor = Set.of(-1L);
     private byte @Nullable [] collectFrom;
+    private long moves;
 
     /** The stored form. */
     static final class State {
@@ -153,6 +155,11 @@ public final class Versions {
         return collectFrom != null;
     }
 
+    /** Goes up when an example gets another source in place. */
+    public long moves() {
+        return moves;
+    }
+
     /** No earlier version can be opened again. */
     public void forgetThePast() {
         state.horizon = state.version;
@@ -165,7 +172,7 @@ public final class Versions {
         return train != null ? train : Stored.get(store, Keys.of(Keys.LIVE, Split.VALIDATION, name, part));
     }
 
-    /** Returns whether the content differs from that of {@code before}. A new source alone is stored, but is no such change. */
+    /** Returns whether the content differs from that of {@code before}. A record that has only moved in its file gets its new source in place, so epochs that have it stay whole. */
     boolean put(Name name, int part, Example example, long tokens, @Nullable Stored before) {
         Stored stored = Stored.of(name, part, example, tokens, state.version + 1);
         if (before == null || before.whole() != stored.whole()) {
@@ -175,6 +182,12 @@ public final class Versions {
             }
             stored.write(store);
             count(stored, 1);
+        } else if (!Objects.equals(
+                example.origin().source(),
+                StoredFormat.firstOrigin(before.value()).source())) {
+            before.delete(store);
+            Stored.of(name, part, example, tokens, before.born()).write(store);
+            moves++;
         }
         return before == null || before.content() != stored.content();
     }

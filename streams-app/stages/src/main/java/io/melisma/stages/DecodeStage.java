@@ -50,7 +50,7 @@ final class DecodeStage extends InnerStage<DecodeStage.Arrival, Input> {
         Corpus corpus = state.corpus;
         if (corpus != null) {
 
-            if (corpus.begin(name(input), input.index())) {
+            if (corpus.begin(name(input), input.index(), input.tags().source())) {
                 next.signal(new Signal.DropWindow());
             }
         }

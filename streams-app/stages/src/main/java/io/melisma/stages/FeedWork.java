@@ -51,6 +51,8 @@ final class FeedWork {
     /** The first is the least recently used. */
     private final Map<BlockKey, EpochPlan.Made> blocks = new LinkedHashMap<>(16, 0.75f, true);
 
+    private long moves;
+
     private record BlockKey(Run run, int number) {}
 
     private record Wanted(long number, int outputPartition) {}
@@ -126,7 +128,8 @@ final class FeedWork {
 
     /** Makes a few batches or plans one block, and returns whether it found anything to do. */
     boolean step(long now) {
-        blocks.keySet().removeIf(key -> now - key.run().asked > ACTIVE_MS);
+        blocks.keySet().removeIf(key -> now - key.run().asked > ACTIVE_MS || moves != versions.moves());
+        moves = versions.moves();
         Run run = runs.values().stream()
                 .filter(each -> each.canServe() || each.canPlan(now))
                 .findFirst()

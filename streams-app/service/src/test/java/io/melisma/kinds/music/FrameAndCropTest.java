@@ -139,8 +139,8 @@ class FrameAndCropTest {
     @Test
     void whatFollowsTheEndIsNotPlayed() {
         LoadedBatchKind<TuneInput> pipeline = Tunes.load(folder, midiTok("remi-default"), "frame: true");
-        int[] ids =
-                tune(pipeline, "BOS_None Bar_None Pitch_60 EOS_None Pitch_61").tokens();
+        int[] ids = tune(pipeline, "EOS_None BOS_None Bar_None Pitch_60 EOS_None Pitch_61")
+                .tokens();
         assertThat(Player.of(pipeline).orElseThrow().play(ids).notes())
                 .extracting(note -> note.key())
                 .containsExactly(60);

@@ -148,6 +148,8 @@ class WholeSentencesTest {
             assertThat(row(driver, "src_subwords")).containsExactly(0, 1, 2, 0);
             assertThat(pipeline.manifest().get("src_subwords").toString())
                     .doesNotContain("unknown_id", "separator_id=");
+            assertThat(pipeline.codecs().get("src_subwords").decode(new int[] {0}))
+                    .isEqualTo("a");
         }
         assertThatThrownBy(() -> Sentences.load(folder, bare + "docify: true"))
                 .hasMessageContainingAll("docify.separator", "is required");

@@ -55,9 +55,10 @@ record SideCodec(Language language, WordSplit split) implements Codec {
     private String decode(SubwordTable table, int[] ids) {
         Codec.requireKnown(ids, table.tokenizer().size());
         Specials specials = table.specials();
-        IntPredicate isFrame = id -> id == specials.pad()
-                || specials.start().contains(id)
-                || specials.end().contains(id);
+        // A tokenizer without special tokens pads with id 0, which is also text.
+        int pad = specials.separator() == Specials.NONE && specials.pad() == 0 ? Specials.NONE : specials.pad();
+        IntPredicate isFrame = id ->
+                id == pad || specials.start().contains(id) || specials.end().contains(id);
         int from = 0;
         int end = ids.length;
         while (from < end && isFrame.test(ids[from]) && !table.prefix().isAt(ids, from, end)) {
