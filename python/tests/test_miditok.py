@@ -180,9 +180,6 @@ def bar_lines(tokenizer, sequence, ids):
     if isinstance(tokenizer, miditok.Octuple):
         times = [max(bar for bar in bars if bar <= time) for time in times]
     steps = {step for step in range(1, len(times)) if times[step - 1] < times[step] and times[step] in bars}
-    if isinstance(tokenizer, miditok.REMI):
-        # A line that a rest reaches has no bar token.
-        steps = {step for step in steps if sequence.events[step].type_ == "Bar"}
     if not tokenizer.is_trained or ids == sequence.ids:
         return steps
     pieces = [tokenizer._model.id_to_token(id).lstrip("\u2581") for id in ids]

@@ -58,7 +58,8 @@ def test_documents_go_to_t5_and_back_to_sentences(studio, run, tmp_path):
 
     assert len({each["offset"] for each in generated}) == rows < len(LINES)
     assert len({(each["id"], each["index"]) for each in copied}) == len(LINES)
-    assert studio.melisma("consume", "translated", "--format=text", "--source", NEWS[0]).splitlines() == [
+    ordered = studio.melisma("consume", "translated", "--format=text", "--source", NEWS[0])
+    assert [line.partition(": ")[2] for line in ordered.splitlines()] == [
         vocabulary.decode(vocabulary.encode(line)) for line in LINES
     ]
 

@@ -2,7 +2,6 @@ package io.melisma.midi;
 
 import io.melisma.midi.Token.Sort;
 import io.melisma.music.MidiTokFormat;
-import io.melisma.music.MidiTokFormat.Tokenization;
 import io.melisma.music.MusicVocabulary;
 import io.melisma.tensor.PackedInts;
 import java.util.BitSet;
@@ -28,11 +27,23 @@ public final class BarLines {
                             vocabulary.names(0).stream().map(BarLines::word).toList();
                     yield ids -> byTime(words, ids);
                 }
-                case REMI, CP_WORD, OCTUPLE ->
-                    byToken(
-                            vocabulary,
-                            name -> word(name).type().equals("Bar"),
-                            format.tokenization() == Tokenization.OCTUPLE);
+                case OCTUPLE -> byToken(vocabulary, name -> word(name).type().equals("Bar"), true);
+                case REMI, CP_WORD -> {
+                    Function<PackedInts, BitSet> bars =
+                            byToken(vocabulary, name -> word(name).type().equals("Bar"), false);
+                    Function<PackedInts, BitSet> rests =
+                            byToken(vocabulary, name -> word(name).type().equals("Rest"), false);
+                    Function<PackedInts, BitSet> firsts = byToken(vocabulary, "Position_0"::equals, false);
+                    yield ids -> {
+                        // A line that a rest reaches has no bar token.
+                        BitSet lines = bars.apply(ids);
+                        BitSet after = rests.apply(ids);
+                        firsts.apply(ids).stream()
+                                .filter(step -> step > 0 && after.get(step - 1))
+                                .forEach(lines::set);
+                        return lines;
+                    };
+                }
             };
         } else {
             finder = byToken(
