@@ -176,10 +176,15 @@ def test_rows_are_miditoks_tokens_for_the_transposed_score(run, name):
 def bar_lines(tokenizer, sequence, ids):
     """The positions among `ids` at which the times of MidiTok's own events reach a bar line."""
     times = [(step[1] if tokenizer.is_multi_voc else step).time for step in sequence.events]
-    bars = set(sequence._ticks_bars)
+    # MidiTok's list lacks the line that ends the last bar.
+    *_, before, last = 0, *sequence._ticks_bars
+    bars = {*sequence._ticks_bars, 2 * last - before}
     if isinstance(tokenizer, miditok.Octuple):
         times = [max(bar for bar in bars if bar <= time) for time in times]
     steps = {step for step in range(1, len(times)) if times[step - 1] < times[step] and times[step] in bars}
+    if isinstance(tokenizer, miditok.REMI):
+        # A rest has the time at which the notes before it end, and counts from there.
+        steps = {step for step in steps if sequence.events[step].type_ != "Rest"}
     if not tokenizer.is_trained or ids == sequence.ids:
         return steps
     pieces = [tokenizer._model.id_to_token(id).lstrip("\u2581") for id in ids]
