@@ -29,14 +29,12 @@ final class Forwarder implements Output {
 
     private final Wiring wiring;
     private final ProcessorContext<Object, Object> context;
-    private final OriginBytes origins;
+    private final OriginBytes origins = new OriginBytes(12);
     private long uncommittedBytes;
 
     Forwarder(Wiring wiring, ProcessorContext<Object, Object> context) {
         this.wiring = wiring;
         this.context = context;
-        // A feed's block has about ten times as many songs as a pool.
-        this.origins = new OriginBytes(wiring.feeds().isPresent() ? 16 : 12);
     }
 
     /** The output partition of the batch with this key, which is {@code <input partition>/<sequence>}. */

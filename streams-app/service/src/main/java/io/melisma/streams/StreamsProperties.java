@@ -4,6 +4,7 @@ import io.melisma.client.Topics;
 import io.melisma.deployment.Connection;
 import io.melisma.deployment.PipelineSettings;
 import io.melisma.deployment.Topic;
+import io.melisma.pipeline.TensorForm;
 import io.melisma.settings.Section;
 import io.melisma.settings.Spelling;
 import java.nio.file.Path;
@@ -199,6 +200,10 @@ public final class StreamsProperties {
         if (topics.pipeline().hasCorpus()) {
             // Feeds are made between polls, and a poll with no input waits this long.
             properties.put(StreamsConfig.POLL_MS_CONFIG, TaskFeeding.WORK_EVERY.toMillis());
+            if (!topics.pipeline().kind().compressesFeeds()
+                    && topics.pipeline().common().tensors() == TensorForm.COMPACT) {
+                properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "none");
+            }
         }
         properties.putAll(connection.kafka());
         properties.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.pipeline().group());

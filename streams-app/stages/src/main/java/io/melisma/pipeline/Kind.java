@@ -21,6 +21,11 @@ public sealed interface Kind<I extends Input> permits BatchKind, AnnotationKind 
         return false;
     }
 
+    /** Whether compressing a feed's compact batches is worth the time. */
+    default boolean compressesFeeds() {
+        return true;
+    }
+
     /** Starts building the vocabularies, or fails with the reason why this pipeline has none to build. */
     Fit<I> fit();
 

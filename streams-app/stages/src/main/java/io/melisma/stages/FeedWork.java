@@ -40,8 +40,6 @@ final class FeedWork {
     /** How long after a plan's latest request it is still worked on, and its blocks are kept. */
     private static final long ACTIVE_MS = 120_000;
 
-    private static final long PACED_MS = 2_000;
-
     private final Versions versions;
     private final int partition;
     private final Consumer<FeedBatch> batches;
@@ -49,11 +47,20 @@ final class FeedWork {
     /** By id; the first has waited longest for its turn. */
     private final Map<String, Run> runs = new LinkedHashMap<>();
     /** The first is the least recently used. */
-    private final Map<BlockKey, EpochPlan.Made> blocks = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<BlockKey, Kept> blocks = new LinkedHashMap<>(16, 0.75f, true);
 
     private long moves;
 
     private record BlockKey(Run run, int number) {}
+
+    private static final class Kept {
+        final EpochPlan.Made block;
+        int served;
+
+        Kept(EpochPlan.Made block) {
+            this.block = block;
+        }
+    }
 
     private record Wanted(long number, int outputPartition) {}
 
@@ -65,10 +72,6 @@ final class FeedWork {
                 new TreeSet<>(Comparator.comparingLong(Wanted::number).thenComparingInt(Wanted::outputPartition));
         Snapshot snapshot;
         long asked;
-        /** Whether a reader waits for the epoch's length. */
-        boolean counted;
-        /** Until then it is planned only a little beyond what was served, which spares making each block twice. */
-        long pacedUntil;
 
         int blocksServed;
         long batchesServed;
@@ -95,8 +98,7 @@ final class FeedWork {
         }
 
         boolean canPlan(long now) {
-            return now - asked <= ACTIVE_MS
-                    && (needsNextBlock() || (!plan.isComplete() && (counted || now >= pacedUntil)));
+            return now - asked <= ACTIVE_MS && !plan.isComplete();
         }
     }
 
@@ -142,7 +144,7 @@ final class FeedWork {
             long version = versions.require(run.snapshot).version();
             if (run.canServe() && !run.needsNextBlock()) {
                 serve(run, version);
-                run.pacedUntil = now + PACED_MS;
+
             } else {
                 extend(run, version);
             }
@@ -183,8 +185,7 @@ final class FeedWork {
         run.snapshot = snapshot;
         run.asked = now;
         run.shards = Math.max(run.shards, request.shards());
-        run.counted |= request.shards() == 0;
-        run.pacedUntil = request.early() ? now + PACED_MS : run.pacedUntil;
+
         if (runs.size() > MAX_PLANS) {
             drop(Collections.min(runs.values(), Comparator.comparingLong(each -> each.asked)));
         }
@@ -198,12 +199,15 @@ final class FeedWork {
             BlockKey key = new BlockKey(run, run.plan.blockOf(next.number()));
             run.batchesServed = Math.max(run.batchesServed, next.number() + 1);
             run.blocksServed = Math.max(run.blocksServed, key.number() + 1);
-            EpochPlan.Made block = blocks.get(key);
-            if (block == null) {
-                block = run.plan.make(version, key.number());
-                keep(key, block);
+            Kept kept = blocks.get(key);
+            if (kept == null) {
+                kept = keep(key, run.plan.make(version, key.number()));
                 // With many jobs, the block may be gone by the next turn.
-                most = Math.max(most, Math.min(block.bytes(), MOST_STEP_BYTES));
+                most = Math.max(most, Math.min(kept.block.bytes(), MOST_STEP_BYTES));
+            }
+            EpochPlan.Made block = kept.block;
+            if (++kept.served == block.batches().count() && isCrowded()) {
+                blocks.remove(key);
             }
             Collated batch = block.batches().make((int) (next.number() - block.firstBatch()));
             bytes += batch.batch().tensors().values().stream()
@@ -223,12 +227,17 @@ final class FeedWork {
                 StatusJson.VERSION, null, run.feed.name(), partition, null, null, null, run.plan.describe(run.id)));
     }
 
-    private void keep(BlockKey key, EpochPlan.Made block) {
-        blocks.put(key, block);
-        while (blocks.size() > BLOCKS_KEPT
-                && blocks.values().stream().mapToLong(EpochPlan.Made::bytes).sum() > SMALL_BLOCKS_BYTES) {
+    private Kept keep(BlockKey key, EpochPlan.Made block) {
+        Kept kept = new Kept(block);
+        blocks.put(key, kept);
+        while (blocks.size() > BLOCKS_KEPT && isCrowded()) {
             blocks.remove(blocks.keySet().iterator().next());
         }
+        return kept;
+    }
+
+    private boolean isCrowded() {
+        return blocks.values().stream().mapToLong(kept -> kept.block.bytes()).sum() > SMALL_BLOCKS_BYTES;
     }
 
     private void drop(Run run) {

@@ -90,6 +90,11 @@ public final class LyricsKind implements BatchKind<LyricsInput> {
     }
 
     @Override
+    public boolean compressesFeeds() {
+        return false;
+    }
+
+    @Override
     public String name() {
         return "lyrics";
     }
