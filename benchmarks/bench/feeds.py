@@ -130,7 +130,7 @@ def _scale(name: str, records: int, workspace: Workspace) -> Iterator[Result]:
         epoch, began = time.monotonic() - began, time.monotonic()
         len(_stream(workspace, pipeline, epoch=7))
         counting = time.monotonic() - began
-        state = sum(file.stat().st_size for file in workspace.folder.glob(f"state/{pipeline.group}/**/*.sst"))
+        state = sum(file.stat().st_size for file in workspace.folder.glob(f"state/*/{pipeline.group}/**/*.sst"))
     yield Result(f"{name}-ids", "MB", ids / 1e6)
     yield Result(f"{name}-first", "s for the first batch", first)
     yield Result(f"{name}-epoch", "s for an epoch", epoch)

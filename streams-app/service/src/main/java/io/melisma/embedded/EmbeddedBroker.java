@@ -192,7 +192,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         // A folder that is reopened after a month still has its records and offsets, unless a topic says otherwise.
         settings.put("log.retention.ms", -1L);
         // A feed's topic is cut back only this often.
-        settings.put("log.retention.check.interval.ms", 1000L);
+        settings.put("log.retention.check.interval.ms", 200L);
         settings.put("log.initial.task.delay.ms", 1000L);
         settings.put("offsets.retention.minutes", 10 * 365 * 24 * 60);
 

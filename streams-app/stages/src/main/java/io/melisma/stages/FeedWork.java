@@ -40,6 +40,8 @@ final class FeedWork {
     /** How long after a plan's latest request it is still worked on, and its blocks are kept. */
     private static final long ACTIVE_MS = 120_000;
 
+    private static final long PACED_MS = 2_000;
+
     private final Versions versions;
     private final int partition;
     private final Consumer<FeedBatch> batches;
@@ -72,10 +74,15 @@ final class FeedWork {
                 new TreeSet<>(Comparator.comparingLong(Wanted::number).thenComparingInt(Wanted::outputPartition));
         Snapshot snapshot;
         long asked;
+        /** Whether a reader waits for the epoch's length. */
+        boolean counted;
+        /** Until then it is planned only a little beyond what was served, which spares making each block twice. */
+        long pacedUntil;
 
         int blocksServed;
         long batchesServed;
         int shards;
+        long batchesOfLastBlock;
 
         Run(String id, Feed feed, EpochPlan plan, Snapshot snapshot) {
             this.id = id;
@@ -88,9 +95,14 @@ final class FeedWork {
             return !wanted.isEmpty() && wanted.first().number() < plan.batches();
         }
 
-        /** A reader asks only for whole steps of its job, and only for batches that it has heard of. */
+        /**
+         * A reader asks only for whole steps of its job, and only for batches that it has heard of. A large block is
+         * planned late, since the collector pays for each that waits.
+         */
         boolean needsNextBlock() {
-            return !plan.isComplete() && (isNear(plan.blocks()) || plan.batches() < batchesServed + 2L * shards);
+            return !plan.isComplete()
+                    && (isNear(plan.blocks() + 1)
+                            || plan.batches() < batchesServed + Math.max(2L * shards, batchesOfLastBlock / 4));
         }
 
         boolean isNear(int block) {
@@ -98,7 +110,8 @@ final class FeedWork {
         }
 
         boolean canPlan(long now) {
-            return now - asked <= ACTIVE_MS && !plan.isComplete();
+            return now - asked <= ACTIVE_MS
+                    && (needsNextBlock() || (!plan.isComplete() && (counted || now >= pacedUntil)));
         }
     }
 
@@ -144,7 +157,7 @@ final class FeedWork {
             long version = versions.require(run.snapshot).version();
             if (run.canServe() && !run.needsNextBlock()) {
                 serve(run, version);
-
+                run.pacedUntil = now + PACED_MS;
             } else {
                 extend(run, version);
             }
@@ -185,7 +198,8 @@ final class FeedWork {
         run.snapshot = snapshot;
         run.asked = now;
         run.shards = Math.max(run.shards, request.shards());
-
+        run.counted |= request.shards() == 0;
+        run.pacedUntil = request.early() ? now + PACED_MS : run.pacedUntil;
         if (runs.size() > MAX_PLANS) {
             drop(Collections.min(runs.values(), Comparator.comparingLong(each -> each.asked)));
         }
@@ -219,10 +233,12 @@ final class FeedWork {
 
     /** Only the blocks that are about to be served are kept from planning, since later ones would push out those that are being read. */
     private void extend(Run run, long version) {
+        long before = run.plan.batches();
         run.plan
                 .extend(version)
                 .filter(block -> run.isNear(block.number()))
                 .ifPresent(block -> keep(new BlockKey(run, block.number()), block));
+        run.batchesOfLastBlock = run.plan.batches() - before;
         answers.accept(new FeedAnswer(
                 StatusJson.VERSION, null, run.feed.name(), partition, null, null, null, run.plan.describe(run.id)));
     }
