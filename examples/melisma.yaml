@@ -26,7 +26,7 @@ pipelines:
   news:
     kind: sentences
     corpus: true
-    docify: {doc_length: 200, max_context: 1}
+    docify: {doc_length: 200, max_context: 1, separator: " | "}
     subwords: {tokenizer: news.tokenizer.json}
     words:
       type: random
