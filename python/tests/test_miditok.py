@@ -1,6 +1,7 @@
 """Rows from the real pipeline equal what MidiTok itself makes of the transposed score."""
 
 import contextlib
+import fractions
 import functools
 import itertools
 import os
@@ -176,9 +177,11 @@ def test_rows_are_miditoks_tokens_for_the_transposed_score(run, name):
 def bar_lines(tokenizer, sequence, ids):
     """The positions among `ids` at which the times of MidiTok's own events reach a bar line."""
     times = [(step[1] if tokenizer.is_multi_voc else step).time for step in sequence.events]
-    # MidiTok's list lacks the line that ends the last bar.
-    *_, before, last = 0, *sequence._ticks_bars
-    bars = {*sequence._ticks_bars, 2 * last - before}
+    bars = set(sequence._ticks_bars)
+    if not tokenizer.is_multi_voc:
+        # MidiTok's list lacks the line that ends the last bar.
+        *_, meter = "4/4", *(event.value for event in sequence.events if event.type_ == "TimeSig")
+        bars.add(max(bars) + 4 * tokenizer.time_division * fractions.Fraction(meter))
     if isinstance(tokenizer, miditok.Octuple):
         times = [max(bar for bar in bars if bar <= time) for time in times]
     steps = {step for step in range(1, len(times)) if times[step - 1] < times[step] and times[step] in bars}

@@ -3,7 +3,6 @@ package io.melisma.client;
 import io.melisma.deployment.Topic;
 import io.melisma.error.Rejection;
 import io.melisma.records.Input;
-import io.melisma.records.SentenceInput;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -102,7 +101,7 @@ public final class RejectedRecords {
     }
 
     private static boolean isPart(Input input) {
-        return input.isFollowed() || (input instanceof SentenceInput sentence && sentence.document() != null);
+        return input.isFollowed() || input.document() != null;
     }
 
     private static Optional<ConsumerRecord<byte[], byte[]>> find(Topics topics, ErrorRecord error) {

@@ -253,7 +253,8 @@ class GoldenTest {
         fit(file, "midi", example("midi"));
         StringBuilder text = new StringBuilder();
         Path onePass = Files.writeString(
-                folder.resolve("one-pass.yaml"), Files.readString(file).replace("corpus: true", ""));
+                folder.resolve("one-pass.yaml"),
+                Files.readString(file).replace("corpus: true", "").replace(", separator: \" | \"", ""));
         for (PipelineSettings settings : Stream.of(onePass, file)
                 .flatMap(each -> Sandbox.settings(each).pipelines().stream())
                 .toList()) {
