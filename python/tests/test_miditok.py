@@ -1,7 +1,6 @@
 """Rows from the real pipeline equal what MidiTok itself makes of the transposed score."""
 
 import contextlib
-import fractions
 import functools
 import itertools
 import os
@@ -181,7 +180,8 @@ def bar_lines(tokenizer, sequence, ids):
     if not tokenizer.is_multi_voc:
         # MidiTok's list lacks the line that ends the last bar.
         *_, meter = "4/4", *(event.value for event in sequence.events if event.type_ == "TimeSig")
-        bars.add(max(bars) + 4 * tokenizer.time_division * fractions.Fraction(meter))
+        *_, before, last = sequence._ticks_beats
+        bars.add(max(bars) + (last - before) * int(meter.split("/")[0]))
     if isinstance(tokenizer, miditok.Octuple):
         times = [max(bar for bar in bars if bar <= time) for time in times]
     steps = {step for step in range(1, len(times)) if times[step - 1] < times[step] and times[step] in bars}
