@@ -17,6 +17,8 @@ from confluent_kafka.admin import AdminClient
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
+JAR = ROOT / "streams-app/target/melisma.jar"
+JDK = Path(os.environ["JAVA_HOME"], "bin") if os.environ.get("JAVA_HOME") else Path()
 PATIENCE = 240
 MARKUP = ["<script>alert(1)</script>", "<img/src=x/onerror=alert(2)>", "\u202egnos"]
 NEWS = ["news.en.txt", "--target", "news.nb.txt"]
@@ -37,6 +39,29 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.1)
+
+
+@contextlib.contextmanager
+def started(command, **options):
+    with subprocess.Popen(command, env=ENVIRONMENT, encoding="utf-8", **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def secured_servers(folder, pipelines):
+    """They have just these settings' ACLs. Gives the addresses of the broker, the registry and mutual TLS."""
+    (folder / "melisma.yaml").write_text(pipelines)
+    resources = folder / "resources.yaml"
+    with resources.open("w") as output:
+        command = [ROOT / "bin/melisma", "check", "--resources"]
+        subprocess.run(command, cwd=folder, env=ENVIRONMENT, stdout=output, check=True)
+    source = ROOT / "streams-app/service/src/test/java/io/melisma/testing/SecuredCluster.java"
+    command = [JDK / "java", "-XX:TieredStopAtLevel=1", "-cp", JAR, source, folder, resources]
+    with started(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as servers:
+        yield servers.stdout.readline().split()
 
 
 def assert_expands_to(compact, sent):

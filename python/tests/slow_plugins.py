@@ -4,18 +4,14 @@ pytest collects this file only by name, as bin/check-slow does.
 """
 
 import json
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from cluster import ENVIRONMENT, PATIENCE, ROOT, wait_until
+from cluster import ENVIRONMENT, JAR, JDK, PATIENCE, ROOT, secured_servers, wait_until
 
-JDK = Path(os.environ["JAVA_HOME"], "bin") if os.environ.get("JAVA_HOME") else Path()
-MELISMA = ROOT / "streams-app/target/melisma.jar"
-SERVERS = ROOT / "streams-app/service/src/test/java/io/melisma/testing/SecuredCluster.java"
 PIPELINES = """
 pipelines: {songs: {kind: lyrics, tokenizer: {hashed: 99}, window: 2, input_format: avro, topics: {partitions: 1}}}
 """
@@ -52,21 +48,14 @@ def folder(tmp_path_factory):
     """Has the jar, and ROLE.yaml for each role on a running broker."""
     folder = tmp_path_factory.mktemp("plugins")
     (folder / "plugins").mkdir()
-    (folder / "melisma.yaml").write_text(PIPELINES)
-    (folder / "resources.yaml").write_text(output(folder, "check", "--resources"))
     source = Path(__file__).with_name("Plugin.java")
-    subprocess.run([JDK / "javac", "-proc:none", "-cp", MELISMA, "-d", folder / "classes", source], check=True)
+    subprocess.run([JDK / "javac", "-proc:none", "-cp", JAR, "-d", folder / "classes", source], check=True)
     Path(shutil.make_archive(folder / "mine", "zip", folder / "classes")).rename(folder / "plugins/mine.jar")
-    command = [JDK / "java", "-XX:TieredStopAtLevel=1", "-cp", MELISMA, SERVERS, folder, folder / "resources.yaml"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as servers:
-        try:
-            broker, registry, _ = servers.stdout.readline().split()
-            for role in ("application", "loader", "trainer"):
-                settings = SETTINGS.replace("BROKER", broker).replace("REGISTRY", registry).replace("ROLE", role[::-1])
-                (folder / f"{role}.yaml").write_text(settings + PIPELINES)
-            yield folder
-        finally:
-            servers.kill()
+    with secured_servers(folder, PIPELINES) as (broker, registry, _):
+        for role in ("application", "loader", "trainer"):
+            settings = SETTINGS.replace("BROKER", broker).replace("REGISTRY", registry).replace("ROLE", role[::-1])
+            (folder / f"{role}.yaml").write_text(settings + PIPELINES)
+        yield folder
 
 
 def test_a_song_goes_through_with_all_three(folder):

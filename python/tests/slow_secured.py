@@ -3,21 +3,16 @@
 pytest collects this file only by name, as bin/check-slow does.
 """
 
-import contextlib
 import logging
-import os
 import re
-import subprocess
 import traceback
-from pathlib import Path
 
 import pytest
 
-from cluster import ENVIRONMENT, PATIENCE, ROOT
+from cluster import PATIENCE, ROOT, secured_servers, started
 from melisma import Producer, StreamError, TensorStream
 
 PIPELINES = "pipelines: {songs: {kind: lyrics, tokenizer: {hashed: 99}, window: 2, topics: {partitions: 1}}}\n"
-SERVERS = ROOT / "streams-app/service/src/test/java/io/melisma/testing/SecuredCluster.java"
 
 
 class Secured:
@@ -75,29 +70,13 @@ def with_certificate(secured, role, shown=True):
     return file
 
 
-@contextlib.contextmanager
-def started(command, **options):
-    with subprocess.Popen(command, env=ENVIRONMENT, encoding="utf-8", **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
 @pytest.fixture(scope="module")
 def secured(tmp_path_factory):
     folder = tmp_path_factory.mktemp("secured")
-    melisma = ROOT / "bin/melisma"
-    (folder / "melisma.yaml").write_text(PIPELINES)
-    with (folder / "resources.yaml").open("w") as output:
-        subprocess.run([melisma, "check", "--resources"], cwd=folder, env=ENVIRONMENT, stdout=output, check=True)
-    java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
-    jar = ROOT / "streams-app/target/melisma.jar"
-    command = [java, "-XX:TieredStopAtLevel=1", "-cp", jar, SERVERS, folder, folder / "resources.yaml"]
-    with started(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as servers:
-        cluster = Secured(folder, *servers.stdout.readline().split())
+    with secured_servers(folder, PIPELINES) as addresses:
+        cluster = Secured(folder, *addresses)
         with (
-            started([melisma, "run", "-c", cluster.settings("application")]),
+            started([ROOT / "bin/melisma", "run", "-c", cluster.settings("application")]),
             Producer.from_config(cluster.settings("loader"), "songs", timeout=PATIENCE) as producer,
         ):
             producer.send_lyrics("row your boat", split="train")
