@@ -8,14 +8,21 @@ import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
 import org.rocksdb.WriteBufferManager;
 
-/** Gives all RocksDB stores of the process one memory budget; each would otherwise take about 100 MiB. */
+/**
+ * Gives all RocksDB stores of the process one memory budget; each would otherwise take about 100 MiB. It is small, since
+ * an epoch reads each example once and the operating system caches the files.
+ */
 public final class SharedRocksMemory implements RocksDBConfigSetter {
-    private static final long TOTAL_BYTES = 128L << 20;
-    private static final long WRITE_BYTES = 64L << 20;
+    private static final long TOTAL_BYTES = 48L << 20;
+    private static final long WRITE_BYTES = 32L << 20;
+    /** Each shard must hold a file's index and filter. */
+    private static final int SHARD_BITS = 1;
+    /** Up to this share of the cache, examples do not push out those. */
+    private static final double INDEX_SHARE = 0.8;
 
     /** Made on first use, by when RocksDB has loaded its natives, and never closed. */
     private static final class Shared {
-        static final Cache CACHE = new LRUCache(TOTAL_BYTES);
+        static final Cache CACHE = new LRUCache(TOTAL_BYTES, SHARD_BITS, false, INDEX_SHARE);
         static final WriteBufferManager WRITES = new WriteBufferManager(WRITE_BYTES, CACHE);
 
         private Shared() {}

@@ -18,7 +18,7 @@ class OriginTableTest {
 
     @Test
     void aShortOriginIsEncodedOnceAndALongOneIsNotKept() {
-        OriginTable table = new OriginTable(2, true);
+        OriginTable table = new OriginTable(2);
         table.set(0, new Origin("short", "s", 0, 1));
         table.set(1, new Origin("long", "s".repeat(4096), 0, 1));
 

@@ -1,8 +1,10 @@
 package io.melisma.batch;
 
+import io.melisma.pipeline.Origin;
 import io.melisma.pipeline.OriginTable;
 import io.melisma.pipeline.Piece;
 import io.melisma.pipeline.Rows;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -27,7 +29,8 @@ final class Block {
     /** By piece, where its origins start in the table, and then the table's size. */
     private final int[] originStarts;
 
-    private final OriginTable origins;
+    /** Null where few pieces are in several batches. Then no piece stays decoded, which spares the collector. */
+    private final @Nullable OriginTable origins;
     /** By piece: how many origins the block's batches had listed before its own were last listed. */
     private final int[] listedAt;
 
@@ -55,7 +58,9 @@ final class Block {
                 rowOf[at] = row++;
             }
         }
-        origins = new OriginTable(Arrays.stream(originStarts).max().orElseThrow(), rows > 2 * pooled.length);
+        origins = rows > 2 * pooled.length
+                ? new OriginTable(Arrays.stream(originStarts).max().orElseThrow())
+                : null;
     }
 
     /** The rows of all these blocks, each block's in their order and spread evenly over the whole. */
@@ -203,26 +208,46 @@ final class Block {
             firstOrigins[i] = listedAt[piece] - first;
         }
         int[] reach = new int[slots];
-        int[] numbers = new int[listed - first];
-        for (int i = 0, at = 0; i < count; i++) {
+        for (int i = 0; i < count; i++) {
             widen(reach, distinct[i]);
-            for (int number = originStarts[distinct[i]]; number < originStarts[distinct[i] + 1]; number++) {
-                numbers[at++] = number;
-            }
         }
         for (int i = 0; i < selected.length; i++) {
             selected[i] = piece(pieceOf[start + i]);
         }
         return collator.collate(
-                new Rows(selected, Arrays.copyOfRange(rowOf, start, end), firstOrigins), origins.list(numbers), reach);
+                new Rows(selected, Arrays.copyOfRange(rowOf, start, end), firstOrigins),
+                origins == null
+                        ? release(distinct, count)
+                        : origins.list(originNumbers(distinct, count, listed - first)),
+                reach);
+    }
+
+    private int[] originNumbers(int[] distinct, int count, int total) {
+        int[] numbers = new int[total];
+        for (int i = 0, at = 0; i < count; i++) {
+            for (int number = originStarts[distinct[i]]; number < originStarts[distinct[i] + 1]; number++) {
+                numbers[at++] = number;
+            }
+        }
+        return numbers;
+    }
+
+    /** Lets go of these pieces' objects, and returns their origins. */
+    private List<Origin> release(int[] distinct, int count) {
+        List<Origin> all = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
+            piece(distinct[i]).origins().forEach(all::add);
+            pieces[distinct[i]] = null;
+        }
+        return all;
     }
 
     private Piece piece(int number) {
         Piece piece = pieces[number];
         if (piece == null) {
-            piece = pooled[number].piece();
+            piece = pooled[number].peek();
             pieces[number] = piece;
-            for (int i = 0; i < piece.origins().size(); i++) {
+            for (int i = 0; origins != null && i < piece.origins().size(); i++) {
                 origins.set(originStarts[number] + i, piece.origins().get(i));
             }
         }

@@ -1,7 +1,6 @@
 package io.melisma.batch;
 
 import io.melisma.pipeline.Layout;
-import io.melisma.pipeline.Piece;
 import io.melisma.random.Draws;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,7 +19,7 @@ public final class BlockBatches {
     private final int[] turns;
 
     /** If it has pieces, it must be allowed a row. Rows of the first {@code whole} pieces are the last to be left out. */
-    public record Part(List<Piece> pieces, int whole, long mostRows) {}
+    public record Part(List<Pooled> pieces, int whole, long mostRows) {}
 
     /** Some part must have a piece. */
     public BlockBatches(List<Part> parts, Layout layout, Budget budget, Pool.Shuffle shuffle, Draws draws) {
@@ -30,16 +29,14 @@ public final class BlockBatches {
         for (int number = 0; number < parts.size(); number++) {
             Part part = parts.get(number);
             Draws own = number == 0 ? draws : draws.named("part " + number);
-            for (List<Piece> pieces : List.of(
+            for (List<Pooled> pieces : List.of(
                     part.pieces().subList(0, part.whole()),
                     part.pieces().subList(part.whole(), part.pieces().size()))) {
                 if (!pieces.isEmpty() && rows[number] < part.mostRows()) {
-                    List<Pooled> all = pieces.stream()
-                            .map(piece -> Pooled.unstored(piece, layout))
-                            .toList();
                     Block some = arranger.draw(
                             new Block(
-                                    all, all.stream().mapToInt(Pooled::waiting).sum()),
+                                    pieces,
+                                    pieces.stream().mapToInt(Pooled::waiting).sum()),
                             order(own),
                             part.mostRows() - rows[number]);
                     for (int row = 0; number > 0 && row < some.size(); row++) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A piece, measured once, and how many of its first rows have been sent. It waits as its stored bytes, and is decoded
  * only when it is needed: one array costs the garbage collector and the processor's cache far less than many objects.
  */
-final class Pooled {
+public final class Pooled {
     /** What the objects around a small piece take on the heap. */
     private static final int OVERHEAD_BYTES = 400;
 
@@ -45,6 +45,11 @@ final class Pooled {
         this.packing = layout.packing().orElse(null);
     }
 
+    /** A piece of a feed's block. Its batches stay the same when its record moves to another line. */
+    public static Pooled ofFeed(Piece piece, Layout layout) {
+        return new Pooled(piece, StoredFormat.encode(0, piece), layout, extents -> 0, Budget.steadyOriginBytes(piece));
+    }
+
     /** A piece that goes straight into a batch. It never joins a lane, so nothing reads its bytes, slot or size. */
     static Pooled unstored(Piece piece, Layout layout) {
         Pooled pooled = new Pooled(piece, new byte[0], layout, extents -> 0, Budget.steadyOriginBytes(piece));
@@ -53,10 +58,13 @@ final class Pooled {
     }
 
     Piece piece() {
-        if (decoded == null) {
-            decoded = StoredFormat.decode(stored);
-        }
+        decoded = peek();
         return decoded;
+    }
+
+    /** The same, but the objects are not kept. */
+    Piece peek() {
+        return decoded == null ? StoredFormat.decode(stored) : decoded;
     }
 
     int heapBytes() {

@@ -1,6 +1,7 @@
 package io.melisma.corpus;
 
 import io.melisma.batch.BlockBatches;
+import io.melisma.batch.Pooled;
 import io.melisma.error.Rejection;
 import io.melisma.pipeline.Example;
 import io.melisma.pipeline.Piece;
@@ -180,7 +181,7 @@ public final class EpochPlan {
         final int number;
         final Route.Part part;
         final long rowsBefore;
-        final List<Piece> pieces = new ArrayList<>();
+        final List<Pooled> pieces = new ArrayList<>();
         final int[] buckets;
         /** By bucket. A small part goes over its buckets many times in one block. */
         final Map<Integer, List<Example>> examples = new HashMap<>();
@@ -260,10 +261,10 @@ public final class EpochPlan {
             // An example without rows counts too, so that the work for a block has a bound.
             bytes += own.isEmpty() ? bytes(example.arrays(), 0) : 0;
             for (Piece piece : own) {
-                pieces.add(
+                pieces.add(recipe.pool(
                         drawn == epoch
                                 ? piece
-                                : new Piece(piece.origins(), split, epoch, piece.rows(), piece.arrays()));
+                                : new Piece(piece.origins(), split, epoch, piece.rows(), piece.arrays())));
                 bytes += bytes(piece.arrays(), piece.rows());
                 rows += route.parts().size() > 1 ? recipe.rows(piece) : 0;
                 fruitful = true;

@@ -2,6 +2,7 @@ package io.melisma.corpus;
 
 import io.melisma.batch.BlockBatches;
 import io.melisma.batch.Pool;
+import io.melisma.batch.Pooled;
 import io.melisma.pipeline.Example;
 import io.melisma.pipeline.Piece;
 import io.melisma.random.Draws;
@@ -11,6 +12,9 @@ import java.util.List;
 public interface Recipe {
     /** An example that gives no rows may raise a {@code Rejection}. */
     List<Piece> sample(Example example, int epoch);
+
+    /** The piece as it waits in a block. */
+    Pooled pool(Piece piece);
 
     /** Each part has its pieces, and the most rows that it may give. */
     BlockBatches arrange(List<BlockBatches.Part> parts, Draws draws);

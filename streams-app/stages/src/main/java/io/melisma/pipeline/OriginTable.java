@@ -14,13 +14,10 @@ public final class OriginTable {
 
     private final Origin[] origins;
     private final byte[][] encoded;
-    private final int longestKept;
 
-    /** {@code repeated} says whether several batches will list an origin. */
-    public OriginTable(int size, boolean repeated) {
+    public OriginTable(int size) {
         origins = new Origin[size];
         encoded = new byte[size][];
-        longestKept = repeated ? LONGEST_KEPT : 0;
     }
 
     public void set(int number, Origin origin) {
@@ -62,7 +59,7 @@ public final class OriginTable {
                 all[i] = encoded[numbers[i]];
                 if (all[i] == null) {
                     all[i] = encoder.apply(get(i));
-                    if (all[i].length <= longestKept) {
+                    if (all[i].length <= LONGEST_KEPT) {
                         encoded[numbers[i]] = all[i];
                     }
                 }

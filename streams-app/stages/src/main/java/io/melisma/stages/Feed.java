@@ -4,6 +4,7 @@ import io.melisma.attributes.Selection;
 import io.melisma.batch.BatchSettings;
 import io.melisma.batch.BlockBatches;
 import io.melisma.batch.Pool;
+import io.melisma.batch.Pooled;
 import io.melisma.corpus.Recipe;
 import io.melisma.input.Effort;
 import io.melisma.pipeline.Example;
@@ -70,6 +71,11 @@ public record Feed(String name, BatchPipeline<?> pipeline, Map<Split, FeedAnswer
             pipeline.checkSize(pieces);
             return pieces;
         }
+    }
+
+    @Override
+    public Pooled pool(Piece piece) {
+        return Pooled.ofFeed(piece, pipeline.layout());
     }
 
     @Override

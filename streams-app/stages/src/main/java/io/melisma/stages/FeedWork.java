@@ -284,8 +284,8 @@ final class FeedWork {
                 most = Math.max(most, Math.min(kept.block.bytes(), MOST_STEP_BYTES));
             }
             EpochPlan.Made block = kept.block;
-            if (++kept.served == block.batches().count() && isCrowded()) {
-                blocks.remove(key);
+            if (++kept.served == block.batches().count()) {
+                makeRoom();
             }
             int number = (int) (next.number() - block.firstBatch());
             Collated batch = block.batches().make(number);
@@ -323,10 +323,17 @@ final class FeedWork {
     private Kept keep(BlockKey key, EpochPlan.Made block) {
         Kept kept = new Kept(block);
         blocks.put(key, kept);
+        makeRoom();
+        return kept;
+    }
+
+    private void makeRoom() {
+        if (isCrowded()) {
+            blocks.values().removeIf(kept -> kept.served >= kept.block.batches().count());
+        }
         while (blocks.size() > BLOCKS_KEPT && isCrowded()) {
             blocks.remove(blocks.keySet().iterator().next());
         }
-        return kept;
     }
 
     private boolean isCrowded() {
