@@ -11,6 +11,7 @@ from torchdata.stateful_dataloader import StatefulDataLoader
 
 from cluster import wait_until
 from melisma import CorpusChanged, Producer, SettingsError, StreamError, TensorStream
+from melisma._decoder import Decoder
 
 
 def spelled(batches):
@@ -43,6 +44,24 @@ def test_each_epoch_has_the_same_rows_in_its_own_order(fed, second, caplog):
     assert spelled(pickle.loads(pickle.dumps(stream))) == second
     assert "Epoch 2 is read again" in caplog.text
     assert spelled(fed("validation")) == spelled(fed("validation", epoch=3))
+
+
+def test_a_batch_that_cannot_be_decoded_fails_in_its_turn(fed, second, monkeypatch):
+    decode = Decoder.record
+
+    def failing(decoder, message):
+        record = decode(decoder, message)
+        if (record["partition"], record["sequence"]) == second[7][:2]:
+            raise StreamError("spoiled")
+        return record
+
+    monkeypatch.setattr(Decoder, "record", failing)
+    stream, batches = fed(epoch=2), []
+    with pytest.raises(StreamError, match="spoiled"):
+        batches.extend(stream)
+
+    assert spelled(batches) == second[:7]
+    assert stream.state_dict() == batches[-1].state
 
 
 def test_the_command_reads_the_same_order(cluster, second):

@@ -267,33 +267,43 @@ class Feed:
             known = len(epoch.asked) > 1 or epoch.is_ordered
             return known and (not epoch.asked or link.expected[epoch.asked[0].key] is not None)
 
-        decoded: collections.deque[Json] = collections.deque()
         while True:
-            if not decoded:
-                link.wait(has_next, epoch.ask_again, what)
-                if not epoch.asked:
-                    return
-                link.take_arrived()
-                if epoch.is_ordered and self._split == "train":
-                    if following is None:
-                        following = Epoch(link, *ahead)
-                        link.listeners.append(following.hear)
-                    if lasts and len(epoch.asked) <= window // 2:
-                        following.ask(window // 4)
-                for asked in itertools.islice(epoch.asked, max(1, min(_BURST, len(epoch.asked) // 4))):
-                    if (message := link.expected[asked.key]) is None:
-                        break
-                    decoded.append(link.decoder.record(message))
-            if time.monotonic() - reported > _REPORT_SECONDS and self._is_first():
-                epoch.report()
-                reported = time.monotonic()
-            del link.expected[epoch.asked.popleft().key]
-            following_step = self._position + self._world_size
-            if not epoch.asked and (left := (epoch.size or 0) - following_step) < self._world_size:
-                self._begun = {**self._begun, "left": max(0, left)}
-            state = self._state(epoch.number, following_step)
-            self._position += stride
-            yield Batch(decoded.popleft(), self.manifest, state)
+            link.wait(has_next, epoch.ask_again, what)
+            if not epoch.asked:
+                return
+            link.take_arrived()
+            if epoch.is_ordered and self._split == "train":
+                if following is None:
+                    following = Epoch(link, *ahead)
+                    link.listeners.append(following.hear)
+                if lasts and len(epoch.asked) <= window // 2:
+                    following.ask(window // 4)
+            for batch in self._burst(link, epoch, stride):
+                if time.monotonic() - reported > _REPORT_SECONDS and self._is_first():
+                    epoch.report()
+                    reported = time.monotonic()
+                del link.expected[epoch.asked.popleft().key]
+                if not epoch.asked and (left := (epoch.size or 0) - batch.state["position"]) < self._world_size:
+                    self._begun = {**self._begun, "left": max(0, left)}
+                    batch.state["left"] = max(0, left)
+                self._position += stride
+                yield batch
+
+    def _burst(self, link: Link, epoch: Epoch, stride: int) -> list[Batch]:
+        """The next batch, and some that have come after it. One that cannot be decoded fails only in its turn."""
+        batches: list[Batch] = []
+        for asked in itertools.islice(epoch.asked, max(1, min(_BURST, len(epoch.asked) // 2))):
+            if (message := link.expected[asked.key]) is None:
+                break
+            try:
+                record = link.decoder.record(message)
+            except StreamError:
+                if batches:
+                    break
+                raise
+            following_step = self._position + len(batches) * stride + self._world_size
+            batches.append(Batch(record, self.manifest, self._state(epoch.number, following_step)))
+        return batches
 
     def _finish(self, epoch: Epoch, stride: int) -> None:
         left = self._require_rows(epoch) - self._position

@@ -95,7 +95,10 @@ final class TaskFeeding implements Feeding {
     @Override
     public void publish(String key, Object status) {
         forwarder.publish(key, status);
-        awaited |= status instanceof FeedAnswer answer && answer.id() != null;
+        if (status instanceof FeedAnswer answer && answer.id() != null) {
+            awaited = true;
+            context.commit();
+        }
         sent = true;
     }
 }
