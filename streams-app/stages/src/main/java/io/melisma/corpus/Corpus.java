@@ -89,8 +89,7 @@ public final class Corpus {
             return new Added(false, false);
         }
         boolean first = from.parts() == 0;
-        // Parts have no gaps, so a name that lacked its first lacks all.
-        Stored old = first || from.existed() ? versions.live(name, from.parts()) : null;
+        Stored old = versions.live(name, from.parts());
         if (first && old != null) {
             removals.sentAgain(name);
         }
