@@ -18,7 +18,6 @@ from bench.result import Benchmark, Result, rounds
 from bench.workspace import Process, Workspace, watch
 from melisma import Batch, TensorStream
 
-_HEAP = "-Xmx512m"
 _SPEED_SECONDS = 24
 _SHUFFLE_EPOCHS = 20
 # The pooled bytes of the songs, of the tunes and of POP909 are about ten times these.
@@ -28,16 +27,14 @@ _SCALE_RECORDS = 130_000
 
 
 @contextlib.contextmanager
-def _corpus(
-    workspace: Workspace, kind: str, records: int, *java_options: str, **settings: Any
-) -> Iterator[tuple[Pipeline, Process]]:
+def _corpus(workspace: Workspace, kind: str, records: int, **settings: Any) -> Iterator[tuple[Pipeline, Process]]:
     """With no `records`, it holds the kind's files once."""
     with Pipeline(workspace, kind, **{"corpus": True, **settings}) as pipeline:
         if records:
             pipeline.feed(workspace.scaled(records)).wait()
         else:
             pipeline.command("produce", pipeline.name, *pipeline.kind.files).wait()
-        process = pipeline.run(_HEAP, *java_options)
+        process = pipeline.run()
         pipeline.command("flush", pipeline.name, "--timeout", "10m").wait()
         yield pipeline, process
         process.stop()
@@ -110,7 +107,7 @@ def _feed_speed(kind: str, seconds: float, workspace: Workspace) -> tuple[float,
 
 def _backlog_speeds(ours: Pipeline, seconds: float, workspace: Workspace) -> tuple[float, float]:
     """Rows a second of one pass, and of the topology that does nothing. A bare poll loop reads that one's."""
-    process = ours.run(_HEAP)
+    process = ours.run()
     speed = _a_second((batch.rows for batch in _stream(workspace, ours, follow=True, idle_timeout=30)), seconds)
     read, rows, written = (ours.metric(f"melisma_{name}_total") for name in ("records_in", "rows_out", "bytes_out"))
     process.stop()
@@ -155,8 +152,7 @@ def _boundaries(workspace: Workspace) -> Iterator[Result]:
 
 
 def _scale(name: str, records: int, workspace: Workspace) -> Iterator[Result]:
-    # With all of the heap resident from the start, whatever else grows shows by itself.
-    with _corpus(workspace, "music", records, "-Xms512m", "-XX:+AlwaysPreTouch") as (pipeline, process):
+    with _corpus(workspace, "music", records) as (pipeline, process):
         ids = pipeline.metric("melisma_corpus_tokens") * 8
         began, first, disk = time.monotonic(), 0.0, 0.0
         for number, _ in enumerate(_stream(workspace, pipeline)):
@@ -168,7 +164,7 @@ def _scale(name: str, records: int, workspace: Workspace) -> Iterator[Result]:
         counting = time.monotonic() - began
         state = sum(file.stat().st_size for file in workspace.folder.glob(f"state/*/{pipeline.group}/**/*.sst"))
         process.stop()
-        began, without_state = time.monotonic(), pipeline.copy().run(_HEAP)
+        began, without_state = time.monotonic(), pipeline.copy().run()
         next(iter(_stream(workspace, pipeline)))
         restoring = time.monotonic() - began
         without_state.stop()
@@ -191,7 +187,7 @@ def _copies(workspace: Workspace) -> Iterator[Result]:
     # With a small `ahead`, most of the epoch has yet to be made at the kill.
     with _corpus(workspace, "music", _SPEED_RECORDS["music"], corpus={"ahead": "16MB"}) as (pipeline, first):
         other, examples = pipeline.copy(), pipeline.metric("melisma_corpus_examples")
-        second = other.run(_HEAP)
+        second = other.run()
         for _ in watch(second):
             if pipeline.metric("melisma_corpus_examples") <= examples * 0.6:
                 break

@@ -6,6 +6,7 @@ kafka:
   # Two dozen idle pipelines would otherwise keep the broker busy.
   main.consumer.fetch.max.wait.ms: 1000
   main.consumer.heartbeat.interval.ms: 3000
+  poll.ms: 100
 schema_registry:
   url: http://127.0.0.1:REGISTRY_PORT
 http:

@@ -4,6 +4,7 @@ import java.util.Map;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.Cache;
+import org.rocksdb.IndexType;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
 import org.rocksdb.WriteBufferManager;
@@ -15,14 +16,13 @@ import org.rocksdb.WriteBufferManager;
 public final class SharedRocksMemory implements RocksDBConfigSetter {
     private static final long TOTAL_BYTES = 48L << 20;
     private static final long WRITE_BYTES = 32L << 20;
-    /** Each shard must hold a file's index and filter. */
-    private static final int SHARD_BITS = 1;
-    /** Up to this share of the cache, examples do not push out those. */
+    /** Up to this share of the cache, values do not push out indexes and filters. */
     private static final double INDEX_SHARE = 0.8;
 
     /** Made on first use, by when RocksDB has loaded its natives, and never closed. */
     private static final class Shared {
-        static final Cache CACHE = new LRUCache(TOTAL_BYTES, SHARD_BITS, false, INDEX_SHARE);
+        static final Cache CACHE =
+                new LRUCache(TOTAL_BYTES, /* numShardBits= */ -1, /* strictCapacityLimit= */ false, INDEX_SHARE);
         static final WriteBufferManager WRITES = new WriteBufferManager(WRITE_BYTES, CACHE);
 
         private Shared() {}
@@ -32,6 +32,9 @@ public final class SharedRocksMemory implements RocksDBConfigSetter {
     public void setConfig(String storeName, Options options, Map<String, Object> configs) {
         BlockBasedTableConfig table = (BlockBasedTableConfig) options.tableFormatConfig();
         table.setBlockCache(Shared.CACHE).setCacheIndexAndFilterBlocks(true);
+        // A large corpus's indexes and filters outgrow the cache. A miss then reads 4 kB of one, and not a whole
+        // file's.
+        table.setIndexType(IndexType.kTwoLevelIndexSearch).setPartitionFilters(true);
         options.setTableFormatConfig(table).setWriteBufferManager(Shared.WRITES);
     }
 
