@@ -84,9 +84,17 @@ def test_a_heap_that_starts_small_gets_no_warning(release: Path) -> None:
     assert "warning" not in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize(("options", "most"), [("", 60), ("-Xmx1g", 60), ("-XX:MinHeapFreeRatio=80", 100)])
+@pytest.mark.parametrize(("options", "most"), [("", 40), ("-Xmx1g", 40), ("-XX:MinHeapFreeRatio=80", 100)])
 def test_the_heap_follows_its_live_data_unless_the_user_bounds_it(release: Path, options: str, most: int) -> None:
     assert flag(launch(release, options), "MaxHeapFreeRatio") == most
+
+
+@pytest.mark.parametrize(
+    ("options", "floor"),
+    [("", True), ("-Xmx480m", True), ("-Xmx256m", False), ("-Xms200m", False), ("-XX:MaxRAM=512m", False)],
+)
+def test_the_heap_has_a_floor_unless_the_user_sizes_it_otherwise(release: Path, options: str, floor: bool) -> None:
+    assert (flag(launch(release, JAVA_TOOL_OPTIONS=options), "MinHeapSize") == 384 << 20) == floor
 
 
 def test_the_heap_grows_with_its_live_data_and_is_not_collected_over_and_over(release: Path) -> None:
