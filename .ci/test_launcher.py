@@ -84,7 +84,9 @@ def test_a_heap_that_starts_small_gets_no_warning(release: Path) -> None:
     assert "warning" not in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize(("options", "most"), [("", 40), ("-Xmx1g", 40), ("-XX:MinHeapFreeRatio=80", 100)])
+@pytest.mark.parametrize(
+    ("options", "most"), [("", 40), ("-Xmx1g", 40), ("-XX:MinHeapFreeRatio=80", 100), ("-Xminf0.5", 100)]
+)
 def test_the_heap_follows_its_live_data_unless_the_user_bounds_it(release: Path, options: str, most: int) -> None:
     assert flag(launch(release, options), "MaxHeapFreeRatio") == most
 
@@ -97,6 +99,20 @@ def test_the_heap_has_a_floor_unless_the_user_sizes_it_otherwise(release: Path, 
     assert (flag(launch(release, JAVA_TOOL_OPTIONS=options), "MinHeapSize") == 384 << 20) == floor
 
 
+@pytest.mark.parametrize(("limit", "floor"), [("max", True), (2 << 30, True), (768 << 20, False)])
+def test_a_small_container_gets_no_floor(release: Path, tmp_path: Path, limit: object, floor: bool) -> None:
+    (tmp_path / "memory.max").write_text(f"{limit}\n")
+    launcher = release / "bin/melisma"
+    launcher.write_text(launcher.read_text().replace("/sys/fs/cgroup", str(tmp_path)))
+    assert (flag(launch(release), "MinHeapSize") == 384 << 20) == floor
+
+
+@pytest.mark.parametrize("prefix", ["@", "-XX:VMOptionsFile="])
+def test_a_file_of_options_may_hold_a_small_heap(release: Path, tmp_path: Path, prefix: str) -> None:
+    (tmp_path / "options").write_text("-Xmx256m")
+    assert flag(launch(release, f"{prefix}{tmp_path}/options"), "MaxHeapSize") == 256 << 20
+
+
 def test_the_heap_grows_with_its_live_data_and_is_not_collected_over_and_over(release: Path) -> None:
     body = """
         byte[][] live = new byte[40_000][], brief = new byte[4000][];
@@ -105,7 +121,6 @@ def test_the_heap_grows_with_its_live_data_and_is_not_collected_over_and_over(re
         }
         System.out.println(live.length);"""
     main_jar(release / "melisma.jar", body)
-    # A pod's heap starts about this small.
     environment = os.environ | {"MELISMA_JAVA_OPTS": "-Xms192m -Xmx1g -Xlog:gc"}
     log = subprocess.check_output([release / "bin/melisma"], env=environment, text=True)
     assert log.count("Pause Full") < log.count("Pause Young")

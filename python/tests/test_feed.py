@@ -2,7 +2,9 @@ import concurrent.futures
 import itertools
 import json
 import pickle
+import weakref
 
+import numpy as np
 import pytest
 from confluent_kafka import Consumer, TopicPartition
 from confluent_kafka.admin import AdminClient
@@ -62,6 +64,15 @@ def test_a_batch_that_cannot_be_decoded_fails_in_its_turn(fed, second, monkeypat
 
     assert spelled(batches) == second[:7]
     assert stream.state_dict() == batches[-1].state
+
+
+def test_a_batch_is_not_kept_once_the_next_has_come(fed, second):
+    served = []
+    for batch in fed(epoch=2):
+        assert not any(held() is not None for held in served)
+        batch["on_the_gpu"] = np.zeros(1)
+        served.append(weakref.ref(batch["on_the_gpu"]))
+    assert len(served) == len(second)
 
 
 def test_the_command_reads_the_same_order(cluster, second):

@@ -278,7 +278,10 @@ class Feed:
                     link.listeners.append(following.hear)
                 if lasts and len(epoch.asked) <= window // 2:
                     following.ask(window // 4)
-            for batch in self._burst(link, epoch, stride):
+            burst = self._burst(link, epoch, stride)
+            while burst:
+                # A trainer may put its GPU's tensors into a batch, so none that has been served is kept.
+                batch = burst.popleft()
                 if time.monotonic() - reported > _REPORT_SECONDS and self._is_first():
                     epoch.report()
                     reported = time.monotonic()
@@ -289,9 +292,9 @@ class Feed:
                 self._position += stride
                 yield batch
 
-    def _burst(self, link: Link, epoch: Epoch, stride: int) -> list[Batch]:
+    def _burst(self, link: Link, epoch: Epoch, stride: int) -> collections.deque[Batch]:
         """The next batch, and some that have come after it. One that cannot be decoded fails only in its turn."""
-        batches: list[Batch] = []
+        batches: collections.deque[Batch] = collections.deque()
         for asked in itertools.islice(epoch.asked, max(1, min(_BURST, len(epoch.asked) // 2))):
             if (message := link.expected[asked.key]) is None:
                 break
