@@ -7,23 +7,22 @@ import org.rocksdb.Cache;
 import org.rocksdb.IndexType;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
-import org.rocksdb.WriteBufferManager;
 
 /**
- * Gives all RocksDB stores of the process one memory budget; each would otherwise take about 100 MiB. It is small, since
- * an epoch reads each example once and the operating system caches the files.
+ * Gives all RocksDB stores of the process one cache, and each a small buffer for writes; each would otherwise take about
+ * 100 MiB. The cache is small, since an epoch reads each example once and the operating system caches the files.
  */
 public final class SharedRocksMemory implements RocksDBConfigSetter {
-    private static final long TOTAL_BYTES = 48L << 20;
-    private static final long WRITE_BYTES = 32L << 20;
+    private static final long CACHE_BYTES = 32L << 20;
+    /** Under one budget for all, idle stores would keep it full, and a busy one would make a file of every few writes. */
+    private static final long WRITE_BYTES = 4L << 20;
     /** Up to this share of the cache, values do not push out indexes and filters. */
     private static final double INDEX_SHARE = 0.8;
 
     /** Made on first use, by when RocksDB has loaded its natives, and never closed. */
     private static final class Shared {
         static final Cache CACHE =
-                new LRUCache(TOTAL_BYTES, /* numShardBits= */ -1, /* strictCapacityLimit= */ false, INDEX_SHARE);
-        static final WriteBufferManager WRITES = new WriteBufferManager(WRITE_BYTES, CACHE);
+                new LRUCache(CACHE_BYTES, /* numShardBits= */ -1, /* strictCapacityLimit= */ false, INDEX_SHARE);
 
         private Shared() {}
     }
@@ -35,7 +34,7 @@ public final class SharedRocksMemory implements RocksDBConfigSetter {
         // A large corpus's indexes and filters outgrow the cache. A miss then reads 4 kB of one, and not a whole
         // file's.
         table.setIndexType(IndexType.kTwoLevelIndexSearch).setPartitionFilters(true);
-        options.setTableFormatConfig(table).setWriteBufferManager(Shared.WRITES);
+        options.setTableFormatConfig(table).setWriteBufferSize(WRITE_BYTES);
     }
 
     @Override
