@@ -85,7 +85,7 @@ def test_a_heap_that_starts_small_gets_no_warning(release: Path) -> None:
 
 
 @pytest.mark.parametrize(
-    ("options", "most"), [("", 40), ("-Xmx1g", 40), ("-XX:MinHeapFreeRatio=80", 100), ("-Xminf0.5", 100)]
+    ("options", "most"), [("", 30), ("-Xmx1g", 30), ("-XX:MinHeapFreeRatio=80", 100), ("-Xminf0.5", 100)]
 )
 def test_the_heap_follows_its_live_data_unless_the_user_bounds_it(release: Path, options: str, most: int) -> None:
     assert flag(launch(release, options), "MaxHeapFreeRatio") == most
