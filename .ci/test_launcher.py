@@ -84,45 +84,23 @@ def test_a_heap_that_starts_small_gets_no_warning(release: Path) -> None:
     assert "warning" not in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize(
-    ("options", "most"), [("", 30), ("-Xmx1g", 30), ("-XX:MinHeapFreeRatio=80", 100), ("-Xminf0.5", 100)]
-)
+@pytest.mark.parametrize(("options", "most"), [("", 60), ("-Xmx1g", 60), ("-XX:MinHeapFreeRatio=80", 100)])
 def test_the_heap_follows_its_live_data_unless_the_user_bounds_it(release: Path, options: str, most: int) -> None:
     assert flag(launch(release, options), "MaxHeapFreeRatio") == most
 
 
-@pytest.mark.parametrize(
-    ("options", "floor"),
-    [("", True), ("-Xmx480m", True), ("-Xmx256m", False), ("-Xms200m", False), ("-XX:MaxRAM=512m", False)],
-)
-def test_the_heap_has_a_floor_unless_the_user_sizes_it_otherwise(release: Path, options: str, floor: bool) -> None:
-    assert (flag(launch(release, JAVA_TOOL_OPTIONS=options), "MinHeapSize") == 384 << 20) == floor
-
-
-@pytest.mark.parametrize(("limit", "floor"), [("max", True), (2 << 30, True), (768 << 20, False)])
-def test_a_small_container_gets_no_floor(release: Path, tmp_path: Path, limit: object, floor: bool) -> None:
-    (tmp_path / "memory.max").write_text(f"{limit}\n")
-    launcher = release / "bin/melisma"
-    launcher.write_text(launcher.read_text().replace("/sys/fs/cgroup", str(tmp_path)))
-    assert (flag(launch(release), "MinHeapSize") == 384 << 20) == floor
-
-
-@pytest.mark.parametrize("prefix", ["@", "-XX:VMOptionsFile="])
-def test_a_file_of_options_may_hold_a_small_heap(release: Path, tmp_path: Path, prefix: str) -> None:
-    (tmp_path / "options").write_text("-Xmx256m")
-    assert flag(launch(release, f"{prefix}{tmp_path}/options"), "MaxHeapSize") == 256 << 20
-
-
-def test_the_heap_grows_with_its_live_data_and_is_not_collected_over_and_over(release: Path) -> None:
+@pytest.mark.parametrize("megabytes", [40, 150, 260])
+def test_the_heap_grows_with_its_live_data_and_is_not_collected_over_and_over(release: Path, megabytes: int) -> None:
     body = """
-        byte[][] live = new byte[40_000][], brief = new byte[4000][];
+        byte[][] live = new byte[1000 * Integer.parseInt(args[0])][], brief = new byte[4000][];
         for (int i = 0; i < 4_000_000; i++) {
             (i < live.length ? live : brief)[i < live.length ? i : i % brief.length] = new byte[1000];
         }
         System.out.println(live.length);"""
     main_jar(release / "melisma.jar", body)
+    # A pod's heap starts about this small.
     environment = os.environ | {"MELISMA_JAVA_OPTS": "-Xms192m -Xmx1g -Xlog:gc"}
-    log = subprocess.check_output([release / "bin/melisma"], env=environment, text=True)
+    log = subprocess.check_output([release / "bin/melisma", str(megabytes)], env=environment, text=True)
     assert log.count("Pause Full") < log.count("Pause Young")
 
 
