@@ -15,7 +15,10 @@ import io.melisma.client.TransactionalIds;
 import io.melisma.deployment.Topic;
 import io.melisma.error.Failure;
 import io.melisma.testing.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -119,7 +122,7 @@ class ConsumeTest {
     }
 
     @Test
-    void aStartEndsTheTransactionOfTheLastRunInItsFolderButNotThatOfARunningCopy() {
+    void aStartEndsTheTransactionOfTheLastRunInItsFolderButNotThatOfARunningCopy() throws IOException {
         try (Sandbox box = new Sandbox(folder, SONGS).start();
                 Admin admin = admin()) {
             box.sendText("songs", "k", "{\"text\": \"a b\"}");
@@ -130,9 +133,16 @@ class ConsumeTest {
                     .filter(each -> each.startsWith(group + "-"))
                     .findFirst()
                     .orElseThrow();
-            IntSupplier epoch =
-                    () -> Cluster.await(admin.describeTransactions(List.of(id)).description(id))
-                            .producerEpoch();
+            // Each commit raises an id's epoch, as fencing does. So the running copy gets an id that never commits.
+            String idle = "idle-" + id;
+            leaveOpen(idle).close();
+            Files.writeString(
+                    folder.resolve("state").resolve(group + ".transactional-ids"),
+                    idle + "\n",
+                    StandardOpenOption.APPEND);
+            IntSupplier epoch = () -> Cluster.await(
+                            admin.describeTransactions(List.of(idle)).description(idle))
+                    .producerEpoch();
             int running = epoch.getAsInt();
             box.withTopics("songs", topics -> {
                 TransactionalIds.takeOver(topics, folder.resolve("state")).close();
