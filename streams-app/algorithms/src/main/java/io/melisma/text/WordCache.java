@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Remembers the subwords of a bounded number of words, and finds them from a span without making a string. Threads
  * share it without locks: entries are immutable, and a lost or unseen write only costs another miss.
+ *
+ * <p>A word moves up one place in its set when it is found, and a new one replaces the last. So common words are found
+ * first, and are not pushed out by the many that come only once.
  */
 final class WordCache {
     private static final int WAYS = 4;
@@ -13,7 +16,6 @@ final class WordCache {
 
     private final @Nullable Entry[] entries;
     private final int sets;
-    private int victim;
 
     WordCache(int capacity) {
         sets = capacity / WAYS;
@@ -41,10 +43,14 @@ final class WordCache {
             return null;
         }
         WordKeys keys = words.keys();
-        int slot = firstSlot(keys, word);
-        for (int left = WAYS; left > 0; left--) {
-            Entry entry = entries[slot++];
+        int first = firstSlot(keys, word);
+        for (int slot = first; slot < first + WAYS; slot++) {
+            Entry entry = entries[slot];
             if (entry != null && entry.startsAs(keys, word) && entry.endsAs(words, word)) {
+                if (slot > first) {
+                    entries[slot] = entries[slot - 1];
+                    entries[slot - 1] = entry;
+                }
                 return entry.ids;
             }
         }
@@ -57,11 +63,8 @@ final class WordCache {
         }
         int first = firstSlot(words.keys(), word);
         int way = 0;
-        while (way < WAYS && entries[first + way] != null) {
+        while (way < WAYS - 1 && entries[first + way] != null) {
             way++;
-        }
-        if (way == WAYS) {
-            way = Math.floorMod(victim++, WAYS);
         }
         entries[first + way] = new Entry(words, word, ids);
     }

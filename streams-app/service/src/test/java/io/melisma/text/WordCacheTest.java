@@ -34,6 +34,21 @@ class WordCacheTest {
     }
 
     @Test
+    void aWordThatCameTwiceOutlastsAnyNumberThatComeOnce() {
+        WordCache cache = new WordCache(4);
+        Words words = new Words(WordSplit.WHITESPACE);
+        for (int i = 0; i < 100; i++) {
+            cache.put(words.split("once" + i), 0, IDS);
+            if (i == 50) {
+                assertThat(cache.get(words, 0)).isSameAs(IDS);
+            }
+        }
+
+        assertThat(cache.get(words.split("once50"), 0)).isSameAs(IDS);
+        assertThat(cache.get(words.split("once51"), 0)).isNull();
+    }
+
+    @Test
     void aWordIsFoundAtTheEndOfABufferOfAnyLength() {
         WordCache cache = new WordCache(4);
         cache.put(new Words(WordSplit.NLTK).split("a"), 0, IDS);
