@@ -84,12 +84,12 @@ def test_a_heap_that_starts_small_gets_no_warning(release: Path) -> None:
     assert "warning" not in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize(("options", "most"), [("", 60), ("-Xmx1g", 60), ("-XX:MinHeapFreeRatio=80", 100)])
+@pytest.mark.parametrize(("options", "most"), [("", 50), ("-Xmx1g", 50), ("-XX:MinHeapFreeRatio=80", 100)])
 def test_the_heap_follows_its_live_data_unless_the_user_bounds_it(release: Path, options: str, most: int) -> None:
     assert flag(launch(release, options), "MaxHeapFreeRatio") == most
 
 
-@pytest.mark.parametrize("megabytes", [40, 150, 260])
+@pytest.mark.parametrize("megabytes", [40, 80, 110, 260])
 def test_the_heap_grows_with_its_live_data_and_is_not_collected_over_and_over(release: Path, megabytes: int) -> None:
     body = """
         byte[][] live = new byte[1000 * Integer.parseInt(args[0])][], brief = new byte[4000][];

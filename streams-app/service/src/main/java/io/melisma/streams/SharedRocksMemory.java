@@ -13,7 +13,7 @@ import org.rocksdb.Options;
  * 100 MiB. The cache is small, since an epoch reads each example once and the operating system caches the files.
  */
 public final class SharedRocksMemory implements RocksDBConfigSetter {
-    private static final long CACHE_BYTES = 32L << 20;
+    private static final long CACHE_BYTES = 8L << 20;
     /** Under one budget for all, idle stores would keep it full, and a busy one would make a file of every few writes. */
     private static final long WRITE_BYTES = 4L << 20;
     /** Up to this share of the cache, values do not push out indexes and filters. */
@@ -31,8 +31,7 @@ public final class SharedRocksMemory implements RocksDBConfigSetter {
     public void setConfig(String storeName, Options options, Map<String, Object> configs) {
         BlockBasedTableConfig table = (BlockBasedTableConfig) options.tableFormatConfig();
         table.setBlockCache(Shared.CACHE).setCacheIndexAndFilterBlocks(true);
-        // A large corpus's indexes and filters outgrow the cache. A miss then reads 4 kB of one, and not a whole
-        // file's.
+        // A large corpus's indexes and filters outgrow the cache. A miss then reads only 4 kB of one.
         table.setIndexType(IndexType.kTwoLevelIndexSearch).setPartitionFilters(true);
         options.setTableFormatConfig(table).setWriteBufferSize(WRITE_BYTES);
     }

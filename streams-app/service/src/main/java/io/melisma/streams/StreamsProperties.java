@@ -33,6 +33,9 @@ public final class StreamsProperties {
             ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
             ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG);
     private static final long BUFFER_BYTES = 32L << 20;
+    /** A feed can outrun its broker and fill any buffer, and it is no faster for a larger one. */
+    private static final long FEED_BUFFER_BYTES = 8L << 20;
+
     private static final int TRANSACTION_TIMEOUT_MS = 60_000;
     /** The most that a broker allows, unless it was configured otherwise. */
     private static final int LONGEST_TRANSACTION_MS = 900_000;
@@ -199,7 +202,8 @@ public final class StreamsProperties {
         properties.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 * 1024);
         properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, requestBytes);
-        properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(BUFFER_BYTES, 2L * requestBytes));
+        long buffer = topics.pipeline().hasCorpus() ? FEED_BUFFER_BYTES : BUFFER_BYTES;
+        properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(buffer, 2L * requestBytes));
         // Streams checks the commit interval against the prefixed key alone.
         properties.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), (int)
                 transactionTimeout(connection));

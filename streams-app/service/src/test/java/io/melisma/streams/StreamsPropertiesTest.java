@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Properties;
 import org.apache.kafka.streams.StreamsConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,6 +69,18 @@ class StreamsPropertiesTest {
 
             assertThat(config.getProducerConfigs("id").get("transaction.timeout.ms"))
                     .hasToString(Integer.toString(timeout));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 1, 32", "true, 1, 8", "true, 20, 40"})
+    void aFeedsProducerHasASmallerBufferThatStillHoldsTwoRequests(boolean corpus, int request, long mebibytes) {
+        String pipeline = "songs: {kind: lyrics, tokenizer: {hashed: 9}, window: 1, corpus: %s}".formatted(corpus);
+        try (Sandbox box = new Sandbox(folder, "linger.ms: 5", TestCluster.get().registryUrl(), pipeline)) {
+            Properties properties =
+                    box.withTopics("songs", topics -> StreamsProperties.of(topics, 1, request << 20, folder));
+
+            assertThat(properties).containsEntry("buffer.memory", mebibytes << 20);
         }
     }
 

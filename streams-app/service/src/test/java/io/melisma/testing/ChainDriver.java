@@ -22,6 +22,7 @@ import io.melisma.status.FeedRequest;
 import io.melisma.status.FlushAnswer;
 import io.melisma.status.FlushRequest;
 import io.melisma.status.Snapshot;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,9 @@ public final class ChainDriver implements Output {
     public final List<StampedBatch> batches;
     public final List<StampedAnnotation> annotations = new ArrayList<>();
     public final List<FlushAnswer> answers;
+
+    /** How often a range of {@link #corpus} has been read. */
+    public long corpusRanges;
 
     private final Pipeline pipeline;
     private StageChain chain;
@@ -73,7 +77,11 @@ public final class ChainDriver implements Output {
         Feeding feeding = new Feeding() {
             @Override
             public Store store() {
-                return corpus;
+                return (Store) Proxy.newProxyInstance(
+                        Store.class.getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
+                            corpusRanges += method.getName().equals("range") ? 1 : 0;
+                            return method.invoke(corpus, arguments);
+                        });
             }
 
             @Override

@@ -112,12 +112,12 @@ final class FeedWork {
 
         /**
          * A reader asks only for whole steps of its job, and only for batches that it has heard of. A large block is
-         * planned late, since the collector pays for each that waits.
+         * planned late: all partitions reach the end of a block together, and the heap would grow to hold two of each.
          */
         boolean needsNextBlock() {
             return !plan.isComplete()
                     && (isNear(plan.blocks() + 1)
-                            || plan.batches() < batchesServed + Math.max(2L * shards, batchesOfLastBlock / 4));
+                            || plan.batches() < batchesServed + Math.max(2L * shards, batchesOfLastBlock / 32));
         }
 
         boolean isNear(int block) {
