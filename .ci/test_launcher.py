@@ -89,7 +89,7 @@ def test_the_heap_follows_its_live_data_unless_the_user_bounds_it(release: Path,
     assert flag(launch(release, options), "MaxHeapFreeRatio") == most
 
 
-@pytest.mark.parametrize("megabytes", [40, 80, 110, 260])
+@pytest.mark.parametrize("megabytes", [40, 80, 110, 150, 260])
 def test_the_heap_grows_with_its_live_data_and_is_not_collected_over_and_over(release: Path, megabytes: int) -> None:
     body = """
         byte[][] live = new byte[1000 * Integer.parseInt(args[0])][], brief = new byte[4000][];

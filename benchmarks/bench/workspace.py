@@ -123,7 +123,9 @@ class Workspace:
     def _launcher_flags(self) -> list[str]:
         """So that every JVM here has the heap and the collector of Melisma's."""
         output = self.melisma("none", "--version", java_options=["-XX:+PrintCommandLineFlags"]).wait().output()
-        return re.findall(r"-XX:(?:\w*(?:New|MaxHeap|Promoted)\w+=\d+|[+-]Use(?:\w+GC|Adaptive\w+|Transparent\w+))", output)
+        return re.findall(
+            r"-XX:(?:\w*(?:New|MaxHeap|Promoted)\w+=\d+|[+-]Use(?:\w+GC|Adaptive\w+|Transparent\w+))", output
+        )
 
     def _start(self, command: list[str], java_options: list[str]) -> Process:
         self._started += 1
