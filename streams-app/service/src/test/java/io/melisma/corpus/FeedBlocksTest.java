@@ -14,43 +14,68 @@ import io.melisma.testing.TestSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** A feed's memory rests on this: a partition keeps two large blocks only while one is all but served. */
 class FeedBlocksTest {
+    private Pipeline loaded;
     private ChainDriver driver;
     private Snapshot snapshot;
+    private long first;
 
-    /** A feed's memory rests on this: a partition holds two large blocks only while one is all but served. */
-    @Test
-    void aLargeBlockIsMadeOnceWhenItIsNearlyDueAndLetGoWhenItIsServed(@TempDir Path folder) {
+    @BeforeEach
+    void open(@TempDir Path folder) {
         Path file = TestSettings.write(folder, """
                 pipelines:
                   p: {kind: lyrics, corpus: true, tokenizer: {hashed: 99}, window: 1, validation: 0,
                       batch: {rows: 4000, shuffle_bytes: 9MB}}""");
-        try (Pipeline loaded = Sandbox.settings(file).pipeline("p").loadAny()) {
-            driver = new ChainDriver(loaded).startCorpus();
-            for (int song = 0; song < 500; song++) {
-                driver.accept(new LyricsInput("song" + song, "la ".repeat(5000), Tags.NONE));
-            }
-            snapshot = ask(FeedRequest.Action.OPEN, 0, 0).snapshot();
-            long first = known();
-            long reads = driver.corpusRanges;
-
-            ask(FeedRequest.Action.WANT, 0, first * 9 / 10);
-            assertThat(known()).isEqualTo(first);
-            assertThat(driver.corpusRanges).isEqualTo(reads);
-
-            ask(FeedRequest.Action.WANT, first * 9 / 10, first - 1);
-            assertThat(known()).isGreaterThan(first);
-            reads = driver.corpusRanges;
-            ask(FeedRequest.Action.WANT, first - 1, first + 1);
-            assertThat(driver.batches).hasSize((int) first + 1);
-            assertThat(driver.corpusRanges).isEqualTo(reads);
-
-            ask(FeedRequest.Action.WANT, 0, 1);
-            assertThat(driver.corpusRanges).isGreaterThan(reads);
+        loaded = Sandbox.settings(file).pipeline("p").loadAny();
+        driver = new ChainDriver(loaded).startCorpus();
+        for (int song = 0; song < 500; song++) {
+            driver.accept(new LyricsInput("song" + song, "la ".repeat(5000), Tags.NONE));
         }
+        snapshot = ask(FeedRequest.Action.OPEN, 0, 0).snapshot();
+        first = known();
+    }
+
+    @AfterEach
+    void close() {
+        loaded.close();
+    }
+
+    @Test
+    void aLargeBlockIsMadeOnceWhenItIsNearlyDueAndLetGoWhenItIsServed() {
+        long reads = driver.corpusRanges;
+
+        ask(FeedRequest.Action.WANT, 0, first * 9 / 10);
+        assertThat(known()).isEqualTo(first);
+        assertThat(driver.corpusRanges).isEqualTo(reads);
+
+        ask(FeedRequest.Action.WANT, first * 9 / 10, first - 3);
+        assertThat(known()).isGreaterThan(first);
+        reads = driver.corpusRanges;
+        ask(FeedRequest.Action.WANT, first - 3, first + 1);
+        assertThat(driver.batches).hasSize((int) first + 1);
+        assertThat(driver.corpusRanges).isEqualTo(reads);
+
+        ask(FeedRequest.Action.WANT, 0, 1);
+        assertThat(driver.corpusRanges).isGreaterThan(reads);
+    }
+
+    @Test
+    void aBlockThatIsPlannedWhileItsReaderPausesIsNotKept() {
+        ask(FeedRequest.Action.WANT, 0, 1);
+        driver.workAfter(5_000);
+        assertThat(known()).isGreaterThan(first);
+        long reads = driver.corpusRanges;
+
+        ask(FeedRequest.Action.WANT, 1, first);
+        assertThat(driver.corpusRanges).isEqualTo(reads);
+        ask(FeedRequest.Action.WANT, first, first + 1);
+        assertThat(driver.corpusRanges).isGreaterThan(reads);
     }
 
     private long known() {

@@ -121,11 +121,21 @@ public final class ChainDriver implements Output {
 
     public FeedAnswer ask(FeedRequest request) {
         chain.ask(request, NOW);
+        work();
+        return feedAnswer;
+    }
+
+    /** Does the work that is due so long after the requests. */
+    public void workAfter(long milliseconds) {
+        chain.tick(NOW + milliseconds, Optional.empty());
+        work();
+    }
+
+    private void work() {
         boolean more = true;
         while (more) {
             more = chain.work();
         }
-        return feedAnswer;
     }
 
     public void edit(CorpusEdit edit) {

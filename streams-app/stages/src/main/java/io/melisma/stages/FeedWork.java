@@ -300,12 +300,13 @@ final class FeedWork {
         }
     }
 
-    /** Only the blocks that are about to be served are kept from planning, since later ones would push out those that are being read. */
+    /** Only a block that is about to be served is kept from planning. One planned while its reader pauses is made again. */
     private void extend(Run run, long version) {
         long before = run.plan.batches();
+        boolean due = run.blocksServed == 0 || run.needsNextBlock();
         run.plan
                 .extend(version)
-                .filter(block -> run.isNear(block.number()))
+                .filter(block -> due && run.isNear(block.number()))
                 .ifPresent(block -> keep(new BlockKey(run, block.number()), block));
         run.batchesOfLastBlock = run.plan.batches() - before;
         answers.accept(new FeedAnswer(
