@@ -84,23 +84,26 @@ def test_a_heap_that_starts_small_gets_no_warning(release: Path) -> None:
     assert "warning" not in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize(("options", "most"), [("", 50), ("-Xmx1g", 50), ("-XX:MinHeapFreeRatio=80", 100)])
+@pytest.mark.parametrize(
+    ("options", "most"), [("", 50), ("-Xmx1g", 50), ("-XX:MinHeapFreeRatio=80", 100), ("-Xminf0.6", 100)]
+)
 def test_the_heap_follows_its_live_data_unless_the_user_bounds_it(release: Path, options: str, most: int) -> None:
     assert flag(launch(release, options), "MaxHeapFreeRatio") == most
 
 
-@pytest.mark.parametrize("megabytes", [40, 80, 110, 150, 260])
-def test_the_heap_grows_with_its_live_data_and_is_not_collected_over_and_over(release: Path, megabytes: int) -> None:
+@pytest.mark.parametrize("megabytes", ["40 40", "80 80", "110 110", "150 150", "260 260", "200 30"])
+def test_the_heap_follows_its_live_data_and_is_not_collected_over_and_over(release: Path, megabytes: str) -> None:
     body = """
         byte[][] live = new byte[1000 * Integer.parseInt(args[0])][], brief = new byte[4000][];
         for (int i = 0; i < 4_000_000; i++) {
             (i < live.length ? live : brief)[i < live.length ? i : i % brief.length] = new byte[1000];
+            if (i == 600_000) live = java.util.Arrays.copyOf(live, 1000 * Integer.parseInt(args[1]));
         }
         System.out.println(live.length);"""
     main_jar(release / "melisma.jar", body)
     # A pod's heap starts about this small.
     environment = os.environ | {"MELISMA_JAVA_OPTS": "-Xms192m -Xmx1g -Xlog:gc"}
-    log = subprocess.check_output([release / "bin/melisma", str(megabytes)], env=environment, text=True)
+    log = subprocess.check_output([release / "bin/melisma", *megabytes.split()], env=environment, text=True)
     assert log.count("Pause Full") < log.count("Pause Young")
 
 
