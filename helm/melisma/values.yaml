@@ -69,7 +69,7 @@ memory:
   heap: 1024
   # The JVM's classes, compiled code, stacks and buffers.
   jvm: 384
-  # With `docify` or `corpus`. A shared cache of 8 MiB, and about 5 MiB for each partition that a pod may own.
+  # With `docify` or `corpus`. A shared cache of 8 MiB, and about 5 MiB for each store; docs/operations.md counts them.
   rocksdb: 192
   # For each pipeline with `subwords`.
   tokenizer: 384

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * share it without locks: entries are immutable, and a lost or unseen write only costs another miss.
  *
  * <p>A word moves up one place in its set when it is found, and a new one replaces the last. So common words are found
- * first, and are not pushed out by the many that come only once.
+ * first, and the many that come only once share the last place.
  */
 final class WordCache {
     private static final int WAYS = 4;

@@ -16,7 +16,7 @@ public final class SharedRocksMemory implements RocksDBConfigSetter {
     private static final long CACHE_BYTES = 8L << 20;
     /** Under one budget for all, idle stores would keep it full, and a busy one would make a file of every few writes. */
     private static final long WRITE_BYTES = 4L << 20;
-    /** Up to this share of the cache, values do not push out indexes and filters. */
+    /** In this share of the cache, indexes and filters outlast values. */
     private static final double INDEX_SHARE = 0.8;
 
     /** Made on first use, by when RocksDB has loaded its natives, and never closed. */

@@ -33,9 +33,7 @@ public final class StreamsProperties {
             ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
             ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG);
     private static final long BUFFER_BYTES = 32L << 20;
-    /** A feed can outrun its broker and fill any buffer, and it is no faster for a larger one. */
-    private static final long FEED_BUFFER_BYTES = 8L << 20;
-
+    private static final int BATCH_BYTES = 256 * 1024;
     private static final int TRANSACTION_TIMEOUT_MS = 60_000;
     /** The most that a broker allows, unless it was configured otherwise. */
     private static final int LONGEST_TRANSACTION_MS = 900_000;
@@ -176,6 +174,17 @@ public final class StreamsProperties {
         return cores > 1 && partitions > 1 && usualBuffers ? 2 : 1;
     }
 
+    /**
+     * A feed can outrun its broker and fill any buffer, and is no faster for a larger one. It needs only an open batch
+     * for each partition of its topic and of the changelog, and a few on their way.
+     */
+    private static long feedBufferBytes(Topics topics) {
+        long batches = 8L + topics.partitionCount(Topic.TRAIN) + topics.partitionCount(Topic.INPUT);
+        return batches
+                * producerNumber(topics.cluster().connection(), ProducerConfig.BATCH_SIZE_CONFIG)
+                        .orElse((long) BATCH_BYTES);
+    }
+
     /** {@code cores} is this pipeline's share of the process's. */
     static Properties of(Topics topics, int cores, int requestBytes, Path stateDir) {
         Connection connection = topics.cluster().connection();
@@ -199,10 +208,10 @@ public final class StreamsProperties {
         // A thread learns that another has joined at its next heartbeat.
         properties.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
         properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
-        properties.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 * 1024);
+        properties.put(ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES);
         properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, requestBytes);
-        long buffer = topics.pipeline().hasCorpus() ? FEED_BUFFER_BYTES : BUFFER_BYTES;
+        long buffer = topics.pipeline().hasCorpus() ? Math.min(BUFFER_BYTES, feedBufferBytes(topics)) : BUFFER_BYTES;
         properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(buffer, 2L * requestBytes));
         // Streams checks the commit interval against the prefixed key alone.
         properties.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), (int)

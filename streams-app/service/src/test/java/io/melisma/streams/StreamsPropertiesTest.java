@@ -73,10 +73,20 @@ class StreamsPropertiesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"false, 1, 32", "true, 1, 8", "true, 20, 40"})
-    void aFeedsProducerHasASmallerBufferThatStillHoldsTwoRequests(boolean corpus, int request, long mebibytes) {
-        String pipeline = "songs: {kind: lyrics, tokenizer: {hashed: 9}, window: 1, corpus: %s}".formatted(corpus);
-        try (Sandbox box = new Sandbox(folder, "linger.ms: 5", TestCluster.get().registryUrl(), pipeline)) {
+    @CsvSource({
+        "false, 4, linger.ms: 5, 8, 32",
+        "true, 4, linger.ms: 5, 8, 16",
+        "true, 4, linger.ms: 5, 20, 40",
+        "true, 12, linger.ms: 5, 1, 8",
+        "true, 4, batch.size: 1048576, 1, 16",
+        "true, 4, producer.batch.size: 20000000, 8, 32"
+    })
+    void aFeedsProducerHasASmallerBufferThatHoldsItsOpenBatchesAndTwoRequests(
+            boolean corpus, int partitions, String kafka, int request, long mebibytes) {
+        String pipeline =
+                "songs: {kind: lyrics, tokenizer: {hashed: 9}, window: 1, corpus: %s, topics: {partitions: %d}}"
+                        .formatted(corpus, partitions);
+        try (Sandbox box = new Sandbox(folder, kafka, TestCluster.get().registryUrl(), pipeline)) {
             Properties properties =
                     box.withTopics("songs", topics -> StreamsProperties.of(topics, 1, request << 20, folder));
 
