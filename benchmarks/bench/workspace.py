@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import os
 import re
 import socket
@@ -33,8 +34,8 @@ class Process:
                 command, cwd=folder, env=os.environ | {"MELISMA_JAVA_OPTS": options}, stdout=out, stderr=out
             )
         self.pid = self._process.pid
-        self.peak_megabytes = 0.0
-        """The most that was ever resident. Known once it has ended."""
+        self.peak_megabytes = math.nan
+        """The most that was ever resident. Known on Linux, once it has been stopped."""
 
     def output(self) -> str:
         return self._log.read_text(errors="replace")
@@ -49,17 +50,24 @@ class Process:
                 return
 
     def wait(self) -> "Process":
-        _, status, usage = os.wait4(self.pid, 0)
-        self._process.returncode = os.waitstatus_to_exitcode(status)
-        self.peak_megabytes = usage.ru_maxrss * (1 if os.uname().sysname == "Darwin" else 1024) / 1e6
-        if self._process.returncode not in (0, 143):
+        if self._process.wait() not in (0, 143):
             raise self._failure()
         return self
 
     def stop(self) -> None:
         if self._process.poll() is None:
+            self._note_peak()
             self._process.terminate()
+            while self._process.poll() is None:
+                self._note_peak()
+                time.sleep(0.01)
             self.wait()
+
+    def _note_peak(self) -> None:
+        """Not `ru_maxrss`: a child inherits that from this process, which holds a reader's batches."""
+        with contextlib.suppress(OSError):
+            if peak := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text()):
+                self.peak_megabytes = int(peak[1]) * 1024 / 1e6
 
     def _failure(self) -> SystemExit:
         return SystemExit(f"{self._process.args!r} ended with {self._process.returncode}:\n{self.output()[-4000:]}")
