@@ -211,8 +211,11 @@ public final class StreamsProperties {
         properties.put(ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES);
         properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, requestBytes);
-        long buffer = topics.pipeline().hasCorpus() ? Math.min(BUFFER_BYTES, feedBufferBytes(topics)) : BUFFER_BYTES;
-        properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(buffer, 2L * requestBytes));
+        properties.put(
+                ProducerConfig.BUFFER_MEMORY_CONFIG,
+                topics.pipeline().hasCorpus()
+                        ? Math.max(Math.min(BUFFER_BYTES, feedBufferBytes(topics)), requestBytes)
+                        : Math.max(BUFFER_BYTES, 2L * requestBytes));
         // Streams checks the commit interval against the prefixed key alone.
         properties.put(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), (int)
                 transactionTimeout(connection));

@@ -75,13 +75,14 @@ class StreamsPropertiesTest {
     @ParameterizedTest
     @CsvSource({
         "false, 4, linger.ms: 5, 8, 32",
-        "true, 4, linger.ms: 5, 8, 16",
-        "true, 4, linger.ms: 5, 20, 40",
-        "true, 12, linger.ms: 5, 1, 8",
+        "true, 4, linger.ms: 5, 8, 8",
+        "true, 4, linger.ms: 5, 40, 40",
+        "false, 4, linger.ms: 5, 20, 40",
+        "true, 16, linger.ms: 5, 8, 10",
         "true, 4, batch.size: 1048576, 1, 16",
         "true, 4, producer.batch.size: 20000000, 8, 32"
     })
-    void aFeedsProducerHasASmallerBufferThatHoldsItsOpenBatchesAndTwoRequests(
+    void aFeedsProducerHasASmallerBufferThatHoldsItsOpenBatchesAndARequest(
             boolean corpus, int partitions, String kafka, int request, long mebibytes) {
         String pipeline =
                 "songs: {kind: lyrics, tokenizer: {hashed: 9}, window: 1, corpus: %s, topics: {partitions: %d}}"
