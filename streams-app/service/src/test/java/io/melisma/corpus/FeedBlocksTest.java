@@ -78,6 +78,20 @@ class FeedBlocksTest {
         assertThat(driver.corpusRanges).isGreaterThan(reads);
     }
 
+    @Test
+    void countingAnEpochKeepsNoLargeBlock() {
+        driver.ask(request(FeedRequest.Action.OPEN, 7, 0, List.of()));
+        assertThat(driver.ask(request(FeedRequest.Action.OPEN, 7, 0, List.of()))
+                        .plan()
+                        .complete())
+                .isTrue();
+        long reads = driver.corpusRanges;
+
+        driver.ask(request(FeedRequest.Action.WANT, 7, 0, List.of(List.of(0L, 0L))));
+        assertThat(driver.batches).hasSize(1);
+        assertThat(driver.corpusRanges).isGreaterThan(reads);
+    }
+
     private long known() {
         return ask(FeedRequest.Action.OPEN, 0, 0).plan().batches();
     }
@@ -87,8 +101,12 @@ class FeedBlocksTest {
         List<List<Long>> wanted = LongStream.range(from, to)
                 .mapToObj(number -> List.of(number, 0L))
                 .toList();
-        return driver.ask(new FeedRequest(
-                action, "id", "default", null, "job", 0, null, 0, 1, "train", 0, true, 0, snapshot, null, null, null,
-                wanted, 0, 0));
+        return driver.ask(request(action, 0, 1, wanted));
+    }
+
+    private FeedRequest request(FeedRequest.Action action, int epoch, int shards, List<List<Long>> wanted) {
+        return new FeedRequest(
+                action, "id", "default", null, "job", 0, null, 0, shards, "train", epoch, true, 0, snapshot, null, null,
+                null, wanted, 0, 0);
     }
 }

@@ -300,10 +300,10 @@ final class FeedWork {
         }
     }
 
-    /** Only a block that is about to be served is kept from planning. One planned while its reader pauses is made again. */
+    /** Only a block that is about to be served is kept from planning. One planned for a count, or in a pause, is made again. */
     private void extend(Run run, long version) {
         long before = run.plan.batches();
-        boolean due = run.blocksServed == 0 || run.needsNextBlock();
+        boolean due = run.needsNextBlock();
         run.plan
                 .extend(version)
                 .filter(block -> due && run.isNear(block.number()))
